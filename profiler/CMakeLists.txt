@@ -1,0 +1,1 @@
+strata_public_headers()

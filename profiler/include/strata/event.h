@@ -1,0 +1,71 @@
+#ifndef STRATA_EVENT_H_
+#define STRATA_EVENT_H_
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "strata/label.h"
+
+namespace strata {
+
+enum class EventKind : std::uint8_t {
+  kScopeBegin,
+  kScopeEnd,
+  kSpanBegin,
+  kSpanEnd,
+  kMark,
+  kCounter,
+  kMeasurement,
+};
+
+// One thing that happened, placed in the tree.
+//
+// Order: a thread's events come in the order it made them, a counter's values
+// in the order they were set, and whatever refers to a scope or span after its
+// begin. Otherwise threads interleave freely.
+struct Event {
+  EventKind kind = EventKind::kScopeBegin;
+  bool is_step = false;
+  bool warmup = false;
+
+  // ThreadTree::id of the thread that made it; for the end of a span and for a
+  // measurement, of the thread where the span or scope began.
+  std::uint32_t thread = 0;
+  std::string_view thread_name = {};
+
+  // The scope, span, mark or counter; for a measurement, what was measured.
+  // Never null.
+  const Label* label = nullptr;
+  // Null for counters and measurements.
+  const SourceLocation* location = nullptr;
+
+  // For a counter, the scope that was open. Top-level nodes have depth 1.
+  NodeId node = kRootNode;
+  NodeId parent = kRootNode;
+  std::uint32_t depth = 0;
+
+  // Shared by the begin, end and measurements of one call, and by no other.
+  std::uint64_t execution = 0;
+  // The number of the innermost step around it, or 0 outside any.
+  std::int64_t step = 0;
+
+  // On the monotonic clock. Unknown for measurements, and for calls that a
+  // SampledClock did not time.
+  std::optional<std::int64_t> time_ns = {};
+  std::optional<std::int64_t> duration_ns = {};  // Ends only.
+
+  // Begins only, from the Op.
+  std::optional<double> flops = {};
+  std::optional<double> bytes = {};
+  const OpVariant* variant = nullptr;
+
+  // Counters and measurements only.
+  std::string_view metric = {};
+  std::string_view unit = {};
+  double value = 0;
+};
+
+}  // namespace strata
+
+#endif  // STRATA_EVENT_H_

@@ -1,0 +1,170 @@
+// The result of a recording: a plain value that any thread may keep and read.
+
+#ifndef STRATA_EVENT_TREE_H_
+#define STRATA_EVENT_TREE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "strata/base.h"
+#include "strata/label.h"
+
+namespace strata {
+
+// The values of one measurement or counter.
+struct Metric {
+  std::string_view name = {};
+  std::string_view unit = {};
+  std::int64_t count = 0;
+  double sum = 0;
+  double min = 0;
+  double max = 0;
+  double latest = 0;
+};
+
+// The finished calls that had one combination of tensors and parameters.
+struct VariantFigures {
+  const OpVariant* variant = nullptr;  // Null for all those past the limit.
+  std::int64_t count = 0;
+  std::optional<std::int64_t> total_ns = {};
+};
+
+// What was measured on one path. An empty optional means unknown.
+struct Figures {
+  std::int64_t count = 0;  // Calls seen from begin to end.
+  std::int64_t timed = 0;  // Those of them that read the clock.
+  // Calls seen in part. Their time is in `total_ns`, `self_ns` and
+  // `partial_ns`, and in no other figure.
+  std::int64_t unfinished = 0;    // Open now, or when the recording stopped.
+  std::int64_t carried_over = 0;  // Open at Reset(), and ended since.
+  std::int64_t partial_ns = 0;
+
+  std::optional<std::int64_t> total_ns = {};
+  // The total less the scopes nested in it on the same thread.
+  std::optional<std::int64_t> self_ns = {};
+  // Whether these two were scaled up from a SampledClock's timed calls. With
+  // an estimated total, the rest describe only the timed calls.
+  bool total_estimated = false;
+  bool self_estimated = false;
+
+  std::optional<std::int64_t> min_ns = {};
+  std::optional<std::int64_t> max_ns = {};
+  std::optional<std::int64_t> latest_ns = {};
+  std::optional<double> mean_ns = {};
+  std::optional<double> deviation_ns = {};  // Of the population.
+  // By nearest rank, within 1%.
+  std::optional<std::int64_t> p50_ns = {};
+  std::optional<std::int64_t> p90_ns = {};
+  std::optional<std::int64_t> p99_ns = {};
+
+  // Sums over the finished calls whose Op gave them.
+  std::optional<double> flops = {};
+  std::optional<double> bytes = {};
+
+  std::vector<Metric> metrics = {};
+  std::vector<VariantFigures> variants = {};
+
+  // Null if no metric has this name.
+  STRATA_API const Metric* FindMetric(std::string_view name) const;
+};
+
+enum class NodeKind : std::uint8_t { kRoot, kScope, kStep, kSpan, kMark };
+
+struct Node {
+  NodeId id = kRootNode;
+  NodeKind kind = NodeKind::kRoot;  // A span that is a step has kStep.
+  // A span, or a child through a Context: its time is no part of its parent's.
+  bool asynchronous = false;
+  Label label = {};
+  std::vector<SourceLocation> locations = {};  // The first few, as met.
+
+  // Indices into Tree::nodes. Children are in the order first seen.
+  std::size_t parent = 0;
+  std::vector<std::size_t> children = {};
+  std::uint32_t depth = 0;
+
+  Figures figures = {};                        // Without warm-up.
+  std::shared_ptr<const Figures> warmup = {};  // Null if it had none.
+};
+
+// Paths and their figures. A node may have no calls and only lead to others.
+struct Tree {
+  // In depth-first order. The first is the root, which has no figures.
+  std::vector<Node> nodes = {Node{}};
+
+  const Node& root() const { return nodes.front(); }
+  // The first node with these names from the top down, or null.
+  STRATA_API const Node* Find(
+      std::initializer_list<std::string_view> path) const;
+  STRATA_API std::vector<std::string_view> Path(const Node& node) const;
+};
+
+// One live thread, or all the exited threads of one name.
+struct ThreadTree : Tree {
+  std::uint32_t id = 0;  // Unique in the process; the first's, if merged.
+  std::string_view name = {};
+  std::int64_t thread_count = 1;
+  bool exited = false;
+};
+
+enum class DiagnosticKind : std::uint8_t {
+  kDroppedScopes,     // A ring was full.
+  kDroppedRecords,    // Likewise: marks, counters, spans, measurements, links.
+  kTooManyNames,      // Calls that went to "(other)".
+  kTooManyPaths,      // Likewise.
+  kTooManyVariants,   // Calls whose shapes were not kept apart.
+  kTooManyMetrics,    // Values of measurements and counters not kept.
+  kTooManySpans,      // Spans not followed to their end.
+  kClockSteppedBack,  // The step was taken as no time.
+  kBeganEarlier,      // Ends whose begin this recording did not see.
+  kMisnested,         // Scopes that ended out of order or on another thread.
+  kForgottenContext,
+  kOutstandingMeasurements,
+  kNotANumber,
+  kOutOfOrder,
+  kInstrumentFailed,
+  kListenerFailed,
+  kOutOfMemory,
+};
+
+// Something that makes the figures less than the whole truth.
+struct Diagnostic {
+  DiagnosticKind kind = DiagnosticKind::kDroppedScopes;
+  std::int64_t count = 0;
+  std::string message = {};  // A sentence, with the count in it.
+};
+
+// About the recording itself, since the last Reset().
+struct Summary {
+  std::string clock = {};  // Such as "tsc at 2.596 GHz".
+  bool running = false;
+  std::int64_t recorded_ns = 0;  // Summed over starts and stops.
+  std::int64_t calls = 0;        // Finished scopes and spans, warm-up included.
+
+  // The profiler's own cost. The first is the clock reads on measured threads,
+  // which are most of it, and is unknown with a custom clock.
+  std::optional<std::int64_t> estimated_cost_ns = {};
+  std::int64_t collector_cpu_ns = 0;
+  std::int64_t stall_ns = 0;  // Measured threads waiting on a full ring.
+};
+
+// All threads merged, with each thread's own tree beside it.
+struct EventTree : Tree {
+  std::vector<ThreadTree> threads = {};
+  std::vector<Metric> counters = {};
+  Summary summary = {};
+  std::vector<Diagnostic> diagnostics = {};
+
+  // The count of that diagnostic, or 0.
+  STRATA_API std::int64_t CountOf(DiagnosticKind kind) const;
+};
+
+}  // namespace strata
+
+#endif  // STRATA_EVENT_TREE_H_

@@ -1,0 +1,79 @@
+// What inline code calls in the library. Not for direct use.
+
+#ifndef STRATA_INTERNAL_ENTRY_POINTS_H_
+#define STRATA_INTERNAL_ENTRY_POINTS_H_
+
+#include <cstdint>
+
+#include "strata/base.h"
+#include "strata/internal/writer.h"
+#include "strata/op.h"
+
+// Called through the GOT where the compiler can, which saves the PLT's jump.
+#if __has_attribute(noplt)
+#define STRATA_ENTRY STRATA_API __attribute__((noplt))
+#else
+#define STRATA_ENTRY STRATA_API
+#endif
+
+namespace strata::internal::inline abi1 {
+
+// One use of a macro. The library fills in the last two fields on first use,
+// and keeps no pointer to it.
+struct CallSite {
+  const char* file = "";
+  const char* function = "";
+  std::uint32_t line = 0;
+  std::uint32_t location = 0;
+  Tag literal_tag = 0;
+};
+
+// Names one execution of a scope, for records that other threads write.
+struct Link {
+  std::uint32_t channel = 0;  // Zero for no link at all.
+  std::uint32_t stream = 0;   // Zero inside a step that is out of range.
+  std::uint64_t sequence = 0;
+};
+
+// What a scope is, beyond a name and a clock.
+inline constexpr std::uint32_t kIsStep = 1;
+inline constexpr std::uint32_t kHasInstruments = 2;
+
+// What a begin did. Close() undoes it.
+struct Opened {
+  Tag tag = 0;
+  std::uint32_t undo = 0;
+};
+
+// These give a site's tag without a detail bit.
+STRATA_ENTRY Tag InternName(CallSite& site, Text name) noexcept;
+STRATA_ENTRY Tag InternOp(CallSite& site, Text name, const Op& op) noexcept;
+// Also stores the tag, with the detail bit, in `site`, and returns that.
+STRATA_ENTRY Tag InternLiteral(CallSite& site, Text name,
+                               Detail detail) noexcept;
+// The lasting copy of the name that `tag` was made from.
+STRATA_ENTRY Text NameOf(Tag tag) noexcept;
+
+STRATA_ENTRY bool ThreadRecords(Detail detail) noexcept;
+
+// Returns `tag`, or zero if the scope is not recorded.
+STRATA_ENTRY Tag BeginSlowly(Tag tag) noexcept;
+STRATA_ENTRY void EndSlowly(Tag tag) noexcept;
+// A `sample_period` below 2 times every call.
+STRATA_ENTRY Opened Open(Tag tag, const Op* op, std::uint32_t sample_period,
+                         std::uint32_t traits) noexcept;
+STRATA_ENTRY void Close(Opened opened) noexcept;
+
+// Between the end of a scope with instruments and Release(), these refer to it.
+STRATA_ENTRY void Measure(Tag tag, Text name, double value, Text unit) noexcept;
+STRATA_ENTRY Link Defer(Tag tag) noexcept;
+STRATA_ENTRY void Release(Tag tag) noexcept;
+STRATA_ENTRY void CountInstrumentFailure() noexcept;
+
+STRATA_ENTRY void Mark(CallSite& site, Text name) noexcept;
+STRATA_ENTRY void Count(Text name, Number<double> value,
+                        Text unit = {}) noexcept;
+
+}  // namespace strata::internal::inline abi1
+
+#endif  // STRATA_INTERNAL_ENTRY_POINTS_H_

@@ -1,0 +1,181 @@
+// The objects that STRATA_SCOPE and its kin declare. Not for direct use.
+
+#ifndef STRATA_INTERNAL_SCOPE_H_
+#define STRATA_INTERNAL_SCOPE_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "strata/base.h"
+#include "strata/instrument.h"
+#include "strata/internal/arguments.h"
+#include "strata/internal/entry_points.h"
+#include "strata/internal/writer.h"
+#include "strata/name.h"
+
+namespace strata::internal::inline abi1 {
+
+// Lets this header construct in place without <new>.
+struct Place {
+  void* address;
+};
+
+// Converts to any scope that records nothing.
+struct Off {};
+
+// A scope stays where the macro put it.
+class Pinned {
+ public:
+  Pinned() = default;
+  Pinned(const Pinned&) = delete;
+  Pinned& operator=(const Pinned&) = delete;
+};
+
+STRATA_INLINE void EndTimed(Tag tag) noexcept {
+  if (!TryAppendTimed<false>(*current_writer, tag)) EndSlowly(tag);
+}
+
+// NOLINTBEGIN(google-explicit-constructor): the macro's `?:` converts Off.
+
+// A name and the wall clock.
+class PlainScope : Pinned {
+ public:
+  STRATA_INLINE PlainScope(Off /*off*/) noexcept : tag_(0) {}
+  STRATA_INLINE explicit PlainScope(Tag tag) noexcept : tag_(tag) {}
+  STRATA_INLINE ~PlainScope() {
+    if (tag_ != 0) EndTimed(tag_);
+  }
+
+ private:
+  Tag tag_;
+};
+
+// Also an Op, a step or a sampled clock.
+class RichScope : Pinned {
+ public:
+  STRATA_INLINE RichScope(Off /*off*/) noexcept {}
+  STRATA_INLINE explicit RichScope(Opened opened) noexcept : opened_(opened) {}
+  STRATA_INLINE ~RichScope() {
+    if (__builtin_expect(opened_.undo != 0, 0)) {
+      Close(opened_);
+    } else if ((opened_.tag & kUntimedBit) != 0) {
+      if (!TryAppendUntimed(*current_writer, -opened_.tag)) Close(opened_);
+    } else if (opened_.tag != 0) {
+      EndTimed(opened_.tag);
+    }
+  }
+
+ private:
+  Opened opened_;
+};
+
+// Also instruments, which exist only while the scope is recorded.
+template <typename... Arguments>
+class InstrumentedScope : Pinned {
+ public:
+  InstrumentedScope(Off /*off*/) noexcept {}
+  InstrumentedScope(Tag tag, Settings settings, std::uint32_t traits,
+                    Arguments&&... arguments) {
+    new (Place{&held_})
+        Held{Slots<Arguments...>(static_cast<Arguments&&>(arguments)...)};
+    live_ = true;
+    held_.slots.Start();
+    opened_ = Open(tag, settings.op, settings.sample_period,
+                   traits | kHasInstruments);
+  }
+  STRATA_INLINE ~InstrumentedScope() {
+    if (live_) Finish();
+  }
+
+ private:
+  struct Held {
+    static void* operator new(std::size_t /*size*/, Place place) {
+      return place.address;
+    }
+    static void operator delete(void* /*address*/, Place /*place*/) {}
+    Slots<Arguments...> slots;
+  };
+
+  void Finish() noexcept {
+    Close(opened_);
+    held_.slots.Stop();
+    if (opened_.tag != 0) {
+      Measurements measurements(opened_.tag);
+      held_.slots.Report(measurements);
+      Release(opened_.tag);
+    }
+    held_.~Held();
+  }
+
+  union {
+    Held held_;
+  };
+  Opened opened_;
+  bool live_ = false;
+};
+
+// NOLINTEND(google-explicit-constructor)
+
+// The tag of a scope without an Op. Zero for a literal not seen before.
+template <Detail kDetail, bool kLiteral, typename NameType>
+STRATA_INLINE Tag QuickTag(CallSite& site, const NameType& name) noexcept {
+  if constexpr (kLiteral) {
+    // Acquire, paired with the release in InternLiteral(). Without it, the
+    // collector could meet a tag before the name that it stands for.
+    return __atomic_load_n(&site.literal_tag, __ATOMIC_ACQUIRE);
+  } else if constexpr (Is<NameType, Name>) {
+    return name.tag() | DetailBit(kDetail);
+  } else {
+    return InternName(site, name) | DetailBit(kDetail);
+  }
+}
+
+template <Detail kDetail, bool kLiteral, typename NameType,
+          typename... Arguments>
+STRATA_INLINE auto MakeScope(CallSite& site, const NameType& name,
+                             Arguments&&... arguments) {
+  static_assert(
+      requires { Text(name); },
+      "A scope's first argument is its name: a string or a strata::Name.");
+  static_assert((CheckArgument<Arguments>() && ...));
+  static_assert((0 + ... + int{Clock<Arguments>}) <= 1,
+                "A scope takes one clock at most.");
+  static_assert((0 + ... + int{Is<Arguments, Op>}) <= 1,
+                "A scope takes one strata::Op at most.");
+  constexpr bool kHasOp = (Is<Arguments, Op> || ...);
+  constexpr bool kSampled = (Is<Arguments, SampledClock> || ...);
+  constexpr std::uint32_t kTraits = kDetail == Detail::kSteps ? kIsStep : 0;
+
+  Settings settings;
+  (settings.Take(arguments), ...);
+  Tag tag = 0;
+  if constexpr (kHasOp) {
+    tag = InternOp(site, name, *settings.op) | DetailBit(kDetail);
+  } else {
+    tag = QuickTag<kDetail, kLiteral>(site, name);
+  }
+  const auto known_tag = [&]() __attribute__((always_inline)) {
+    return kLiteral && tag == 0 ? InternLiteral(site, name, kDetail) : tag;
+  };
+
+  if constexpr ((Instrument<Arguments> || ...)) {
+    using Scope = InstrumentedScope<Arguments...>;
+    if (!ThreadRecords(kDetail)) return Scope(Off{});
+    return Scope(known_tag(), settings, kTraits,
+                 static_cast<Arguments&&>(arguments)...);
+  } else if constexpr (kHasOp || kSampled || kTraits != 0) {
+    if (!kHasOp && kTraits == 0 &&
+        TryBeginUntimed(tag, settings.sample_period)) {
+      return RichScope(Opened{tag | kUntimedBit, 0});
+    }
+    return RichScope(
+        Open(known_tag(), settings.op, settings.sample_period, kTraits));
+  } else {
+    if (TryBegin(tag)) return PlainScope(tag);
+    return PlainScope(BeginSlowly(known_tag()));
+  }
+}
+
+}  // namespace strata::internal::inline abi1
+
+#endif  // STRATA_INTERNAL_SCOPE_H_

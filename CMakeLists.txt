@@ -5,20 +5,56 @@ project(
   DESCRIPTION "A scoped-event profiler for machine-learning runtimes"
   LANGUAGES CXX)
 
-option(STRATA_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-option(STRATA_BUILD_BENCH "Build the benchmarks and the demo"
-       ${PROJECT_IS_TOP_LEVEL})
+# strata_optional_part(option description packages...): an option that is on by
+# default if Strata is the top project and all the packages are installed.
+function(strata_optional_part option description)
+  set(default ${PROJECT_IS_TOP_LEVEL})
+  if(default AND NOT DEFINED ${option})
+    foreach(package IN LISTS ARGN)
+      find_package(${package} QUIET)
+      if(NOT ${package}_FOUND)
+        message(STATUS "Leaving out ${description}: ${package} is missing. "
+                       "Install it and pass -D${option}=ON.")
+        set(default OFF)
+      endif()
+    endforeach()
+  endif()
+  option(${option} "Build ${description}" ${default})
+endfunction()
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT
-                                                     CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
-endif()
+strata_optional_part(STRATA_BUILD_TESTS "the tests" GTest)
+strata_optional_part(STRATA_BUILD_BENCH "the benchmarks and the demo" benchmark
+                     Eigen3 ZLIB)
+option(STRATA_INSTALL "Generate the install rules" ${PROJECT_IS_TOP_LEVEL})
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-include(GNUInstallDirs)
+# Inside another project, these are that project's to choose.
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  endif()
+
+  add_compile_options(-Wall -Wextra)
+  option(STRATA_WERROR "Treat warnings as errors" OFF)
+  if(STRATA_WERROR)
+    add_compile_options(-Werror)
+  endif()
+
+  set(STRATA_SANITIZE "" CACHE STRING "Passed to -fsanitize=, if not empty")
+  if(STRATA_SANITIZE)
+    add_compile_options(-fsanitize=${STRATA_SANITIZE} -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${STRATA_SANITIZE})
+  endif()
+endif()
+
 find_package(Threads REQUIRED)
-find_package(absl CONFIG REQUIRED)
+# A parent project may have built its own Abseil.
+if(NOT TARGET absl::base)
+  find_package(absl CONFIG REQUIRED)
+endif()
 
 # One library. Each folder adds its sources and public headers to it.
 add_library(strata SHARED)
@@ -36,21 +72,29 @@ set_target_properties(
              VERSION ${PROJECT_VERSION}
              SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
+if(STRATA_INSTALL)
+  include(profiler/package/install.cmake)
+endif()
+
 # Makes the calling folder's include/ public.
 function(strata_public_headers)
   target_include_directories(
     strata PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-  install(DIRECTORY include/ TYPE INCLUDE)
+  if(STRATA_INSTALL)
+    install(DIRECTORY include/ TYPE INCLUDE)
+  endif()
 endfunction()
 
 add_subdirectory(profiler)
 add_subdirectory(instruments/cpu_time)
 add_subdirectory(listeners)
 
+if(STRATA_BUILD_TESTS)
+  enable_testing()
+endif()
 if(STRATA_BUILD_BENCH)
   add_subdirectory(bench)
 endif()
 if(STRATA_BUILD_TESTS)
-  enable_testing()
   add_subdirectory(test)
 endif()

@@ -1,5 +1,6 @@
 find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
+include(script_test.cmake)
 
 # strata_add_test(name sources...): a GoogleTest program on the shared library.
 function(strata_add_test name)
@@ -9,3 +10,7 @@ function(strata_add_test name)
                                         Threads::Threads)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 endfunction()
+
+add_subdirectory(docs)
+add_subdirectory(package)
+add_subdirectory(workloads)

@@ -1,0 +1,35 @@
+# A user's project. It fetches STRATA_URL if that is set, and otherwise finds an
+# installed Strata. It sets no C++ standard: the target must bring its own.
+cmake_minimum_required(VERSION 3.22)
+project(consumer VERSION 1.0 LANGUAGES CXX)
+
+# Lists the settings that a dependency has no business changing.
+function(list_settings result)
+  get_cmake_property(names VARIABLES)
+  list(FILTER names INCLUDE REGEX "^(CMAKE_(BUILD|CXX|INSTALL)_|BUILD_)")
+  list(REMOVE_DUPLICATES names)
+  foreach(name IN LISTS names)
+    list(APPEND settings "${name}=${${name}}")
+  endforeach()
+  get_directory_property(compile_options COMPILE_OPTIONS)
+  get_directory_property(link_options LINK_OPTIONS)
+  set(${result} ${settings} ${compile_options} ${link_options} PARENT_SCOPE)
+endfunction()
+
+list_settings(before)
+if(STRATA_URL)
+  include(FetchContent)
+  FetchContent_Declare(strata GIT_REPOSITORY ${STRATA_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(strata)
+else()
+  find_package(strata ${WANTED_VERSION} REQUIRED)
+endif()
+list_settings(changed)
+list(REMOVE_ITEM changed ${before})
+if(changed)
+  message(FATAL_ERROR "Strata changed this project's settings: ${changed}")
+endif()
+
+add_executable(consumer main.cc)
+target_link_libraries(consumer PRIVATE strata::strata)
+install(TARGETS consumer DESTINATION bin)

@@ -1,0 +1,33 @@
+#ifndef STRATA_BENCH_WORKLOADS_STORAGE_H_
+#define STRATA_BENCH_WORKLOADS_STORAGE_H_
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+namespace demo {
+
+// The memory behind a tensor: floats, aligned to a cache line and not
+// initialized. Every tensor is allocated and released here.
+class Storage {
+ public:
+  Storage() = default;
+  explicit Storage(std::size_t size);
+
+  // Empty once moved from.
+  std::span<float> values() const {
+    return {data_.get(), data_ == nullptr ? 0 : size_};
+  }
+
+ private:
+  struct Release {
+    void operator()(float* data) const;
+  };
+
+  std::unique_ptr<float, Release> data_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace demo
+
+#endif  // STRATA_BENCH_WORKLOADS_STORAGE_H_

@@ -14,3 +14,5 @@ endfunction()
 add_subdirectory(docs)
 add_subdirectory(package)
 add_subdirectory(workloads)
+
+add_subdirectory(cost)

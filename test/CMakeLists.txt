@@ -16,3 +16,4 @@ add_subdirectory(package)
 add_subdirectory(workloads)
 
 add_subdirectory(cost)
+add_subdirectory(listeners)

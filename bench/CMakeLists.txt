@@ -1,0 +1,7 @@
+find_package(benchmark CONFIG REQUIRED)
+
+add_subdirectory(probe)
+add_subdirectory(overhead)
+add_subdirectory(workloads)
+
+add_custom_target(bench DEPENDS strata_bench)

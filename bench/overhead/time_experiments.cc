@@ -1,0 +1,112 @@
+// The time that a scope adds.
+//
+// A repetition runs one shape four times, back to back and each in a fresh
+// process: with no scopes, with two bare counter reads for each (the floor),
+// with Strata and with Tracy. The first is subtracted from the other three, and
+// ratios are taken within the repetition. A counter read overlaps with the code
+// around it, so the floor adds less to the work and random shapes than to the
+// empty ones.
+//
+// "time/" is the calling thread's wall time, so a wait on a full ring counts.
+// "cpu/" is the CPU time of all threads, until the last call has been dealt
+// with. Tracy's includes compressing and discarding the stream, and no
+// analysis.
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "bench/overhead/experiment.h"
+#include "bench/probe/client.h"
+
+namespace strata::bench {
+namespace {
+
+struct Case {
+  std::string name;        // Strata's workload.
+  std::string shape;       // That of the baseline and the floor.
+  std::string tracy = {};  // Tracy's workload, if it has one to compare.
+  std::optional<Target> target = {};
+  bool shows_cpu = false;
+  std::optional<Target> cpu_target = {};
+  int shortening = 1;  // Divides the calls, for slow cases with no target.
+};
+
+Target Floor(double times) { return {times, Target::Scale::kFloor}; }
+
+std::vector<Case> Cases() {
+  const auto brief = [](const char* name) {
+    return Case{.name = name, .shape = "leaf", .shortening = 10};
+  };
+  return {
+      {"leaf", "leaf", "leaf", Floor(1.08)},
+      {"nested", "nested", "nested", Floor(1.08), true, Floor(1.5)},
+      {"work", "work", "work", Target{0.5, Target::Scale::kTracy}},
+      {"random", "random", "random", {}, true},
+      {"sampled_leaf", "leaf", "leaf", Floor(0.2)},
+      {"sampled_nested", "nested", "nested", Floor(0.2)},
+      {"off", "leaf", "off", Target{0.5}},
+      {"paused", "leaf", "", Target{0.5}},
+      {"name", "leaf", "", Floor(1.08)},
+      {"short_string", "leaf", "short_string", Floor(1.2)},
+      {"long_string", "leaf", "long_string", Floor(1.2)},
+      {"op", "leaf", "", Floor(1.5)},
+      brief("op_shapes"),
+      brief("span"),
+      brief("context"),
+      brief("mark"),
+      brief("counter"),
+      brief("cpu_time"),
+      brief("instrument"),
+      brief("monotonic"),
+      {.name = "listener", .shape = "nested", .shows_cpu = true},
+  };
+}
+
+absl::StatusOr<Outcome> Run(const Case& test, std::int64_t calls) {
+  const auto baseline = MeasureTimes("baseline/" + test.shape, calls);
+  if (!baseline.ok()) return baseline.status();
+  const auto floor = MeasureTimes("floor/" + test.shape, calls);
+  if (!floor.ok()) return floor.status();
+  const auto strata = MeasureTimes("strata/" + test.name, calls);
+  if (!strata.ok()) return strata.status();
+
+  Outcome outcome;
+  std::optional<CallTimes> tracy;
+  if (!test.tracy.empty()) {
+    const auto times = MeasureTimes("tracy/" + test.tracy, calls);
+    outcome.tracy_status = times.status();
+    if (times.ok()) tracy = *times;
+  }
+  const auto add_sample = [&](double CallTimes::* figure) {
+    const auto added = [&](const CallTimes& times) {
+      return times.*figure - (*baseline).*figure;
+    };
+    Sample sample = {.strata = added(*strata), .floor = added(*floor)};
+    if (tracy) sample.tracy = added(*tracy);
+    outcome.samples.push_back(sample);
+  };
+  add_sample(&CallTimes::wall_ns);
+  if (test.shows_cpu) add_sample(&CallTimes::cpu_ns);
+  return outcome;
+}
+
+}  // namespace
+
+std::vector<Experiment> TimeExperiments(std::int64_t calls) {
+  std::vector<Experiment> experiments;
+  for (const Case& test : Cases()) {
+    std::vector<Row> rows = {{"time/" + test.name, "ns", test.target}};
+    if (test.shows_cpu) {
+      rows.push_back({"cpu/" + test.name, "ns", test.cpu_target});
+    }
+    const std::int64_t own = std::max<std::int64_t>(calls / test.shortening, 1);
+    experiments.push_back({rows, [test, own] { return Run(test, own); }});
+  }
+  return experiments;
+}
+
+}  // namespace strata::bench

@@ -1,0 +1,44 @@
+// Measurements, each made by strata_probe in a fresh process. Workloads are
+// named as in session.h.
+//
+// Failure: Unavailable where Tracy or Valgrind is missing. Any other error
+//          means that the run went wrong, or did not record every call.
+
+#ifndef STRATA_BENCH_PROBE_CLIENT_H_
+#define STRATA_BENCH_PROBE_CLIENT_H_
+
+#include <cstdint>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace strata::bench {
+
+// The most instructions that a scope may add to its thread.
+inline constexpr double kMostInstructionsRecording = 35;
+inline constexpr double kMostInstructionsOff = 6;
+
+// Per call, with the shape's own loop and calls.
+struct CallTimes {
+  double wall_ns = 0;  // Of the calling thread, with any waiting.
+  double cpu_ns = 0;   // Of all threads.
+};
+
+absl::StatusOr<CallTimes> MeasureTimes(const std::string& workload,
+                                       std::int64_t calls);
+
+// Instructions per call on the calling thread, by Callgrind, less those of the
+// same shape with no scopes.
+absl::StatusOr<double> CountAddedInstructions(const std::string& workload,
+                                              const std::string& baseline);
+
+// What a recording adds to the resident set, once each thread has made `calls`.
+absl::StatusOr<double> MeasureBytes(const std::string& workload,
+                                    std::int64_t calls, int threads);
+
+// From a process's first Start() to the end of its first scope.
+absl::StatusOr<double> MeasureStartNs();
+
+}  // namespace strata::bench
+
+#endif  // STRATA_BENCH_PROBE_CLIENT_H_

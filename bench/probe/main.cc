@@ -1,0 +1,181 @@
+// Makes one measurement and prints it as "name value" lines.
+//
+// Each measurement gets a fresh process, so that none meets another's threads,
+// names or memory. It is also the program to run under a sampling profiler.
+
+#include <algorithm>
+#include <barrier>
+#include <charconv>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <fstream>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+#include "bench/probe/fail.h"
+#include "bench/probe/model.h"
+#include "bench/probe/session.h"
+#include "strata/profiler.h"
+#include "strata/strata.h"
+
+namespace strata::bench {
+
+// Callgrind counts from this function's entry to its exit, on its thread only.
+extern "C" BENCH_OPAQUE std::int64_t StrataBenchCounted(const Session& session,
+                                                        Model& model,
+                                                        std::int64_t calls) {
+  const std::int64_t made = session.Run(model, calls);
+  EmptyBody();  // No tail call.
+  return made;
+}
+
+namespace {
+
+constexpr char kUsage[] =
+    "usage: strata_probe time WORKLOAD CALLS\n"
+    "       strata_probe count WORKLOAD CALLS\n"
+    "       strata_probe memory WORKLOAD CALLS THREADS\n"
+    "       strata_probe start\n"
+    "WORKLOAD is baseline/, floor/, strata/ or tracy/ and a shape, such as "
+    "strata/nested.";
+
+// Enough to meet every name and to go round a ring several times.
+constexpr std::int64_t kMostWarmupCalls = 250'000;
+
+void Print(const char* name, std::int64_t value) {
+  std::printf("%s %s\n", name, std::to_string(value).c_str());
+  std::fflush(stdout);
+}
+
+std::int64_t Now(clockid_t clock) {
+  timespec now = {};
+  clock_gettime(clock, &now);
+  return now.tv_sec * std::int64_t{1'000'000'000} + now.tv_nsec;
+}
+
+// From the page tables: the counters in statm lag behind.
+std::int64_t ResidentBytes() {
+  std::ifstream file("/proc/self/smaps_rollup");
+  std::int64_t kibibytes = 0;
+  for (std::string word; file >> word;) {
+    if (word == "Rss:" && file >> kibibytes) return kibibytes * 1024;
+  }
+  Fail("/proc/self/smaps_rollup gives no resident size", kUnavailable);
+}
+
+std::int64_t ParseCount(std::string_view text) {
+  std::int64_t count = 0;
+  const char* const end = text.data() + text.size();
+  const auto [rest, error] =
+      std::from_chars(text.data(), text.data() + text.size(), count);
+  if (error != std::errc() || rest != end || count < 1) Fail(kUsage, 2);
+  return count;
+}
+
+std::unique_ptr<Session> Open(std::string_view workload,
+                              const Options& options = {}) {
+  if (workload.starts_with("strata/")) return OpenStrata(workload, options);
+  if (workload.starts_with("tracy/")) return OpenTracy(workload);
+  return OpenReference(workload);
+}
+
+// `wall_ns` is the calling thread's, with any wait on a full ring. `cpu_ns` is
+// that of all threads, until the profiler has dealt with the last call.
+void MeasureTime(std::string_view workload, std::int64_t calls,
+                 const Options& options) {
+  const std::unique_ptr<Session> session = Open(workload, options);
+  Model model;
+  const std::int64_t warmup =
+      session->Run(model, std::min(calls, kMostWarmupCalls));
+  session->Drain();
+
+  const std::int64_t cpu_start = Now(CLOCK_PROCESS_CPUTIME_ID);
+  const std::int64_t wall_start = Now(CLOCK_MONOTONIC);
+  const std::int64_t made = StrataBenchCounted(*session, model, calls);
+  const std::int64_t wall_ns = Now(CLOCK_MONOTONIC) - wall_start;
+  session->Drain();
+  const std::int64_t cpu_ns = Now(CLOCK_PROCESS_CPUTIME_ID) - cpu_start;
+
+  session->Verify(warmup + made);
+  Print("calls", made);
+  Print("wall_ns", wall_ns);
+  Print("cpu_ns", cpu_ns);
+}
+
+// How much the resident set grows from before the recording until each thread
+// has made `calls`. The threads are alive at both readings.
+void MeasureMemory(std::string_view workload, std::int64_t calls,
+                   std::int64_t thread_count) {
+  std::unique_ptr<Session> session;
+  std::vector<std::int64_t> made(thread_count);
+  std::barrier meeting(thread_count + 1);
+  std::vector<std::thread> threads;
+  threads.reserve(made.size());
+  for (std::int64_t& own : made) {
+    threads.emplace_back([&] {
+      Model model;
+      meeting.arrive_and_wait();  // Ready.
+      meeting.arrive_and_wait();  // Recording.
+      own = session->Run(model, calls);
+      meeting.arrive_and_wait();  // Done.
+      meeting.arrive_and_wait();  // Measured.
+    });
+  }
+  meeting.arrive_and_wait();
+  const std::int64_t before = ResidentBytes();
+  session = OpenStrata(workload);
+  meeting.arrive_and_wait();
+  meeting.arrive_and_wait();
+  session->Drain();
+  const std::int64_t after = ResidentBytes();
+  meeting.arrive_and_wait();
+  for (std::thread& thread : threads) thread.join();
+
+  session->Verify(made.front() * thread_count);
+  Print("bytes", after - before);
+}
+
+// From the process's first use of the library to the end of its first scope.
+void MeasureStart() {
+  const std::int64_t start = Now(CLOCK_MONOTONIC);
+  const Status status = Profiler::Global().Start();
+  {
+    STRATA_SCOPE("first");
+  }
+  const std::int64_t wall_ns = Now(CLOCK_MONOTONIC) - start;
+  if (!status.ok()) Fail(status.message());
+  if (Profiler::Global().Snapshot().summary.calls != 1) {
+    Fail("the first scope was not recorded");
+  }
+  Print("wall_ns", wall_ns);
+}
+
+void Dispatch(const std::vector<std::string_view>& words) {
+  if (words.size() == 3 && words[0] == "time") {
+    MeasureTime(words[1], ParseCount(words[2]), {});
+  } else if (words.size() == 3 && words[0] == "count") {
+    // Valgrind's processor claims no invariant counter.
+    MeasureTime(words[1], ParseCount(words[2]),
+                {.clock = ClockSource::kCounter});
+  } else if (words.size() == 4 && words[0] == "memory") {
+    MeasureMemory(words[1], ParseCount(words[2]), ParseCount(words[3]));
+  } else if (words.size() == 1 && words[0] == "start") {
+    MeasureStart();
+  } else {
+    Fail(kUsage, 2);
+  }
+}
+
+}  // namespace
+}  // namespace strata::bench
+
+int main(int argc, char** argv) {
+  strata::bench::Dispatch({argv + 1, argv + argc});
+  std::_Exit(0);  // Tracy's static destructors would wait for a real server.
+}

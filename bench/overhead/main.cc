@@ -67,6 +67,18 @@ void Repeat(const Experiment& experiment, Scoreboard& scoreboard,
   }
 }
 
+void Register(const Experiment& experiment, Scoreboard& scoreboard) {
+  // With every row in the name, a filter can ask for any of them.
+  std::string name;
+  for (const Row& row : experiment.rows) name += row.name + "/";
+  name.pop_back();
+  auto* const registered = benchmark::RegisterBenchmark(
+      name.c_str(),
+      [&](benchmark::State& state) { Repeat(experiment, scoreboard, state); });
+  registered->Iterations(1)->Unit(benchmark::kMillisecond);
+  if (!experiment.repeated) registered->Repetitions(1);
+}
+
 // Takes --scopes out of `arguments`. Returns false if its value is unusable.
 bool TakeScopes(std::vector<char*>& arguments, std::int64_t& scopes) {
   bool usable = true;
@@ -99,16 +111,7 @@ int Main(std::vector<char*> arguments) {
   }
   Scoreboard scoreboard(experiments);
   for (const Experiment& experiment : experiments) {
-    // With every row in the name, a filter can ask for any of them.
-    std::string name;
-    for (const Row& row : experiment.rows) name += row.name + "/";
-    name.pop_back();
-    auto* const registered = benchmark::RegisterBenchmark(
-        name.c_str(), [&](benchmark::State& state) {
-          Repeat(experiment, scoreboard, state);
-        });
-    registered->Iterations(1)->Unit(benchmark::kMillisecond);
-    if (!experiment.repeated) registered->Repetitions(1);
+    Register(experiment, scoreboard);
   }
 
   ProgressReporter reporter;
@@ -127,5 +130,7 @@ int Main(std::vector<char*> arguments) {
 }  // namespace strata::bench
 
 int main(int argc, char** argv) {
+  // The analyser cannot see that the registry owns each benchmark.
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks)
   return strata::bench::Main({argv, argv + argc});
 }

@@ -7,8 +7,8 @@
 
 #include <cerrno>
 #include <cstddef>
-#include <cstring>
 #include <string>
+#include <system_error>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -52,7 +52,8 @@ std::string ReadToEnd(int file) {
 absl::StatusOr<std::string> RunProcess(std::vector<std::string> command) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0) {
-    return absl::InternalError(absl::StrCat("pipe: ", std::strerror(errno)));
+    return absl::InternalError(
+        absl::StrCat("pipe: ", std::generic_category().message(errno)));
   }
   pid_t child = 0;
   const int error = Spawn(command, ends[1], child);
@@ -61,15 +62,16 @@ absl::StatusOr<std::string> RunProcess(std::vector<std::string> command) {
   close(ends[0]);
   absl::StripTrailingAsciiWhitespace(&output);
   if (error != 0) {
-    return absl::Status(
-        error == ENOENT ? absl::StatusCode::kUnavailable
-                        : absl::StatusCode::kInternal,
-        absl::StrCat("cannot run ", command[0], ": ", std::strerror(error)));
+    return absl::Status(error == ENOENT ? absl::StatusCode::kUnavailable
+                                        : absl::StatusCode::kInternal,
+                        absl::StrCat("cannot run ", command[0], ": ",
+                                     std::generic_category().message(error)));
   }
 
   int status = 0;
   if (waitpid(child, &status, 0) != child) {
-    return absl::InternalError(absl::StrCat("wait: ", std::strerror(errno)));
+    return absl::InternalError(
+        absl::StrCat("wait: ", std::generic_category().message(errno)));
   }
   if (status == 0) return output;
   if (WIFEXITED(status) && WEXITSTATUS(status) == kUnavailable) {

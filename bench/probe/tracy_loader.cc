@@ -15,6 +15,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 #include "bench/probe/fail.h"
 #include "bench/probe/session.h"
@@ -54,7 +55,7 @@ void EnterPrivateNetwork() {
   if (unshare(geteuid() == 0 ? CLONE_NEWNET : CLONE_NEWUSER | CLONE_NEWNET) !=
       0) {
     Refuse(std::string("it needs a private network namespace: ") +
-           std::strerror(errno));
+           std::generic_category().message(errno));
   }
   if (!OnlyLoopbackExists()) Refuse("its namespace has more than loopback");
   if (!RaiseLoopback()) Refuse("loopback did not come up in its namespace");

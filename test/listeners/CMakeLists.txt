@@ -1,0 +1,12 @@
+strata_add_test(report_test flat_view_test.cc text_test.cc tree_view_test.cc)
+strata_add_test(stock_listeners_test stock_listeners_test.cc)
+
+add_executable(startup_host_program host_program.cc)
+target_link_libraries(startup_host_program PRIVATE strata::strata)
+strata_add_test(startup_test child_process.cc startup_test.cc)
+add_dependencies(startup_test startup_host_program)
+target_compile_definitions(
+  startup_test
+  PRIVATE STRATA_HOST_PROGRAM="$<TARGET_FILE:startup_host_program>")
+# Where openpty() is before glibc 2.34.
+target_link_libraries(startup_test PRIVATE util)

@@ -1,0 +1,48 @@
+#include "listeners/analysis/folding.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <vector>
+
+namespace strata::internal {
+
+std::vector<bool> ChooseFolded(std::span<const Weight> siblings,
+                               std::int64_t whole_ns, double fold) {
+  constexpr std::size_t kMaxShown = 100;
+  constexpr double kThresholdsInAFold = 10;
+
+  std::vector<bool> folded(siblings.size());
+  if (!(fold > 0)) return folded;
+
+  // Among equals the last seen go first.
+  std::vector<std::size_t> rising(siblings.size());
+  std::iota(rising.rbegin(), rising.rend(), std::size_t{0});
+  std::stable_sort(rising.begin(), rising.end(),
+                   [&](std::size_t left, std::size_t right) {
+                     return siblings[left].ns < siblings[right].ns;
+                   });
+
+  const double threshold = fold * static_cast<double>(whole_ns);
+  double room = kThresholdsInAFold * threshold;
+  std::size_t shown = siblings.size();
+  for (const std::size_t index : rising) {
+    const auto ns = static_cast<double>(siblings[index].ns);
+    if (ns >= threshold || ns > room) break;
+    if (siblings[index].notable) continue;
+    room -= ns;
+    folded[index] = true;
+    --shown;
+  }
+  for (const std::size_t index : rising) {
+    if (shown <= kMaxShown) break;
+    if (!folded[index]) --shown;
+    folded[index] = true;
+  }
+  if (shown + 1 == siblings.size()) folded.assign(siblings.size(), false);
+  return folded;
+}
+
+}  // namespace strata::internal

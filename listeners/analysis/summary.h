@@ -1,0 +1,14 @@
+#ifndef STRATA_LISTENERS_ANALYSIS_SUMMARY_H_
+#define STRATA_LISTENERS_ANALYSIS_SUMMARY_H_
+
+#include "listeners/table.h"
+#include "strata/event_tree.h"
+
+namespace strata::internal {
+
+// A table with no rows: the clock, the profiler's own cost and the diagnostics.
+Table SummaryOf(const EventTree& tree);
+
+}  // namespace strata::internal
+
+#endif  // STRATA_LISTENERS_ANALYSIS_SUMMARY_H_

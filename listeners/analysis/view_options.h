@@ -1,0 +1,19 @@
+#ifndef STRATA_LISTENERS_ANALYSIS_VIEW_OPTIONS_H_
+#define STRATA_LISTENERS_ANALYSIS_VIEW_OPTIONS_H_
+
+#include <cstddef>
+
+namespace strata::internal {
+
+// See ReportOptions. The defaults give a program's table: every row, and no
+// synthetic one.
+struct ViewOptions {
+  double fold = 0;
+  std::size_t max_depth = 0;
+  bool remainders = false;
+  bool detailed = false;
+};
+
+}  // namespace strata::internal
+
+#endif  // STRATA_LISTENERS_ANALYSIS_VIEW_OPTIONS_H_

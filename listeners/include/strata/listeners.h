@@ -1,0 +1,122 @@
+// The stock listeners. Any thread may call their methods while they listen.
+
+#ifndef STRATA_LISTENERS_H_
+#define STRATA_LISTENERS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <iosfwd>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "strata/base.h"
+#include "strata/event.h"
+#include "strata/event_tree.h"
+#include "strata/listener.h"
+#include "strata/report.h"
+
+namespace strata {
+namespace internal {
+class EventSequence;
+class NameTimings;
+}  // namespace internal
+
+// Keeps the last tree it was given, and reports its tree or flat view.
+//
+// Cost: it takes no events, so none while recording.
+class STRATA_API TreeListener : public Listener {
+ public:
+  explicit TreeListener(const ReportOptions& options = {});
+  // Also prints each tree to `out`, from the collector thread. The stream must
+  // outlive the subscription.
+  explicit TreeListener(std::ostream& out, const ReportOptions& options = {});
+
+  // Never null: empty until the first tree arrives.
+  std::shared_ptr<const EventTree> tree() const;
+
+  bool WantsEvents() const override { return false; }
+  void OnTree(const EventTree& tree) override;
+  void Report(std::ostream& out) const override;
+
+ private:
+  const ReportOptions options_;
+  std::ostream* const out_ = nullptr;
+  mutable std::mutex mutex_;
+  std::shared_ptr<const EventTree> tree_ = std::make_shared<EventTree>();
+};
+
+// The finished calls of one name.
+struct Timing {
+  std::int64_t count = 0;
+  // The rest cover the calls that read the clock, and are unknown if none did.
+  std::int64_t timed = 0;
+  std::optional<std::int64_t> sum_ns = {};
+  std::optional<std::int64_t> min_ns = {};
+  std::optional<std::int64_t> max_ns = {};
+  std::optional<std::int64_t> latest_ns = {};
+  std::optional<double> mean_ns = {};
+};
+
+struct TimingOptions {
+  // The first calls of each name are warm-up, besides the profiler's own.
+  std::int64_t warmup_calls = 0;
+  // Calls of further names are only counted.
+  std::size_t max_names = 10'000;
+};
+
+// Times scopes and spans by name, as their events arrive.
+class STRATA_API TimingListener : public Listener {
+ public:
+  explicit TimingListener(const TimingOptions& options = {});
+  ~TimingListener() override;
+
+  // Both have a count of zero for a name not heard of.
+  Timing Get(std::string_view name) const;  // Without warm-up.
+  Timing GetWarmup(std::string_view name) const;
+
+  void OnEvents(std::span<const Event> events) override;
+  // Warm-up or not.
+  std::optional<std::int64_t> Latest(std::string_view name) const override;
+  void Reset(std::string_view name) override;
+  void Report(std::ostream& out) const override;
+
+ private:
+  mutable std::mutex mutex_;
+  const std::unique_ptr<internal::NameTimings> timings_;
+};
+
+struct EventSequenceOptions {
+  // Keeps only the events whose innermost step has this number.
+  std::optional<std::int64_t> step = {};
+  // A call, mark, counter value or measurement is one. The first are kept, and
+  // the report says how many more there were.
+  std::size_t max_events = 10'000;
+};
+
+// Lists single calls, marks and counter values in order, thread by thread.
+class STRATA_API EventSequenceListener : public Listener {
+ public:
+  explicit EventSequenceListener(const EventSequenceOptions& options = {});
+  ~EventSequenceListener() override;
+
+  // The events past the limit.
+  std::int64_t left_out() const;
+  // Forgets everything, which makes room again.
+  void Clear();
+  // Of the options, this takes the width, the colour and `detailed`.
+  void Print(std::ostream& out, const ReportOptions& options) const;
+
+  void OnEvents(std::span<const Event> events) override;
+  void Report(std::ostream& out) const override;
+
+ private:
+  mutable std::mutex mutex_;
+  const std::unique_ptr<internal::EventSequence> sequence_;
+};
+
+}  // namespace strata
+
+#endif  // STRATA_LISTENERS_H_

@@ -1,0 +1,27 @@
+// Chooses the tables of a report, and prints them.
+
+#ifndef STRATA_LISTENERS_REPORT_TABLES_H_
+#define STRATA_LISTENERS_REPORT_TABLES_H_
+
+#include <iosfwd>
+#include <span>
+#include <vector>
+
+#include "listeners/table.h"
+#include "strata/event_tree.h"
+#include "strata/report.h"
+
+namespace strata::internal {
+
+// Appends the chosen view: one table, or one for each thread.
+void AppendView(const EventTree& tree, const ReportOptions& options,
+                std::vector<Table>& tables);
+// Appends what ends every report of a tree: its counters and its summary.
+void AppendFooter(const EventTree& tree, std::vector<Table>& tables);
+
+void PrintTables(std::ostream& out, std::span<const Table> tables,
+                 const ReportOptions& options);
+
+}  // namespace strata::internal
+
+#endif  // STRATA_LISTENERS_REPORT_TABLES_H_

@@ -1,0 +1,282 @@
+#include "listeners/startup/settings.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/string_view.h"
+#include "absl/strings/strip.h"
+#include "listeners/render/display_text.h"
+#include "listeners/render/terminal.h"
+#include "strata/base.h"
+#include "strata/options.h"
+#include "strata/report.h"
+
+namespace strata::internal {
+namespace {
+
+using Value = absl::string_view;
+
+// Each Read function leaves its result alone when it returns false.
+
+template <typename Integer>
+bool ReadInteger(Value value, Integer& result, std::int64_t least,
+                 std::int64_t most = std::numeric_limits<std::int64_t>::max()) {
+  std::int64_t number = 0;
+  if (!absl::SimpleAtoi(value, &number) || number < least || number > most) {
+    return false;
+  }
+  result = static_cast<Integer>(number);
+  return true;
+}
+
+bool ReadFlag(Value value, bool& result) {
+  if (value.empty()) result = true;
+  return value.empty();
+}
+
+template <typename Enum>
+bool ReadChoice(Value value, Enum& result,
+                std::initializer_list<std::pair<Value, Enum>> choices) {
+  for (const auto& [name, choice] : choices) {
+    if (value != name) continue;
+    result = choice;
+    return true;
+  }
+  return false;
+}
+
+bool ReadSeconds(Value value, std::chrono::milliseconds& result) {
+  absl::ConsumeSuffix(&value, "s");
+  double seconds = 0;
+  if (!absl::SimpleAtod(value, &seconds)) return false;
+  if (std::isnan(seconds) || seconds < 0.001 || seconds > 1e7) return false;
+  result = std::chrono::milliseconds(std::llround(seconds * 1000));
+  return true;
+}
+
+bool ReadEvents(Value value, EnvironmentSettings& settings) {
+  if (!value.empty()) {
+    std::int64_t step = 0;
+    if (!ReadInteger(value, step, 1)) return false;
+    settings.sequence.step = step;
+  }
+  settings.events = true;
+  return true;
+}
+
+bool ReadFold(Value value, EnvironmentSettings& settings) {
+  absl::ConsumeSuffix(&value, "%");
+  double percent = 0;
+  if (!absl::SimpleAtod(value, &percent)) return false;
+  if (std::isnan(percent) || percent < 0 || percent > 100) return false;
+  settings.report.fold = percent / 100;
+  return true;
+}
+
+bool ReadSteps(Value value, EnvironmentSettings& settings) {
+  const std::size_t dash = value.find('-');
+  const Value end = dash == Value::npos ? value : value.substr(dash + 1);
+  std::int64_t first = 0;
+  std::int64_t last = Options::kNoLastStep;
+  if (!ReadInteger(value.substr(0, dash), first, 1)) return false;
+  if (!end.empty() && !ReadInteger(end, last, first)) return false;
+  settings.recording.first_step = first;
+  settings.recording.last_step = last;
+  return true;
+}
+
+bool ReadRing(Value value, EnvironmentSettings& settings) {
+  const std::size_t digits =
+      std::min(value.find_first_not_of("0123456789"), value.size());
+  const std::string suffix =
+      absl::AsciiStrToLower(absl::StripAsciiWhitespace(value.substr(digits)));
+  std::int64_t unit = 0;
+  std::int64_t count = 0;
+  constexpr std::int64_t kKiB = 1024;
+  constexpr std::int64_t kMiB = kKiB * kKiB;
+  constexpr std::int64_t kGiB = kMiB * kKiB;
+  if (!ReadChoice(suffix, unit,
+                  {{"", 1},
+                   {"k", kKiB},
+                   {"kib", kKiB},
+                   {"m", kMiB},
+                   {"mib", kMiB},
+                   {"g", kGiB},
+                   {"gib", kGiB}}) ||
+      !ReadInteger(value.substr(0, digits), count, 1, kGiB / unit) ||
+      count * unit < 64 * kKiB) {
+    return false;
+  }
+  settings.recording.ring_bytes = static_cast<std::size_t>(count * unit);
+  return true;
+}
+
+bool ReadInstruments(Value value, EnvironmentSettings& settings) {
+  bool any = false;
+  for (const Value name : absl::StrSplit(value, '+', absl::SkipWhitespace())) {
+    settings.recording.instruments.emplace_back(
+        absl::StripAsciiWhitespace(name));
+    any = true;
+  }
+  return any;
+}
+
+struct Option {
+  const char* name;
+  const char* syntax;  // What follows the name.
+  const char* meaning;
+  bool (*read)(Value, EnvironmentSettings&);
+};
+
+constexpr auto kOptions = std::to_array<Option>({
+    {"tree", "", "print the tree view; the default",
+     [](Value value, auto& to) { return ReadFlag(value, to.tree); }},
+    {"flat", "", "print the flat view",
+     [](Value value, auto& to) { return ReadFlag(value, to.flat); }},
+    {"events", "[=STEP]", "print each event, or those of one step (from 1)",
+     ReadEvents},
+    {"max_events", "=N", "the most events to keep, from 1",
+     [](Value value, auto& to) {
+       return ReadInteger(value, to.sequence.max_events, 1);
+     }},
+    {"every", "=SECONDS", "also print this often, from 0.001 to 1e7",
+     [](Value value, auto& to) {
+       return ReadSeconds(value, to.recording.report_interval);
+     }},
+    {"threads", "", "print a table for each thread",
+     [](Value value, auto& to) {
+       return ReadFlag(value, to.report.per_thread);
+     }},
+    {"verbose", "", "print every figure, shapes and source locations",
+     [](Value value, auto& to) { return ReadFlag(value, to.report.detailed); }},
+    {"fold", "=PERCENT", "fold smaller scopes, from 0 (none) to 100", ReadFold},
+    {"depth", "=N", "levels of the tree to print, from 0 (all)",
+     [](Value value, auto& to) {
+       return ReadInteger(value, to.report.max_depth, 0);
+     }},
+    {"width", "=N", "columns, from 40 to 1000",
+     [](Value value, auto& to) {
+       return ReadInteger(value, to.report.width, kMinWidth, kMaxWidth);
+     }},
+    {"color", "=auto|always|never", "when to use colour",
+     [](Value value, auto& to) {
+       return ReadChoice(value, to.report.color,
+                         {{"auto", Color::kAuto},
+                          {"always", Color::kAlways},
+                          {"never", Color::kNever}});
+     }},
+    {"warmup_steps", "=N", "keep the first N steps apart, from 0",
+     [](Value value, auto& to) {
+       return ReadInteger(value, to.recording.warmup_steps, 0);
+     }},
+    {"warmup_calls", "=N", "keep each path's first N calls apart, from 0",
+     [](Value value, auto& to) {
+       return ReadInteger(value, to.recording.warmup_calls, 0);
+     }},
+    {"steps", "=A-B|A-|A", "record only these steps, with 1 <= A <= B",
+     ReadSteps},
+    {"detail", "=steps|layers|operators", "how much to record",
+     [](Value value, auto& to) {
+       return ReadChoice(value, to.recording.detail,
+                         {{"steps", Detail::kSteps},
+                          {"layers", Detail::kLayers},
+                          {"operators", Detail::kOperators}});
+     }},
+    {"instruments", "=A+B", "the names that IsChosen() accepts",
+     ReadInstruments},
+    {"clock", "=auto|tsc|monotonic", "the source of time",
+     [](Value value, auto& to) {
+       return ReadChoice(value, to.recording.clock,
+                         {{"auto", ClockSource::kAuto},
+                          {"tsc", ClockSource::kCounter},
+                          {"monotonic", ClockSource::kMonotonic}});
+     }},
+    {"ring", "=SIZE", "each thread's buffer, from 64K to 1G", ReadRing},
+    {"on_full", "=wait|drop", "what a thread with a full ring does",
+     [](Value value, auto& to) {
+       return ReadChoice(value, to.recording.on_full,
+                         {{"wait", OnFull::kWait}, {"drop", OnFull::kDrop}});
+     }},
+    {"stall_limit", "=SECONDS", "the longest such wait, from 0.001 to 1e7",
+     [](Value value, auto& to) {
+       return ReadSeconds(value, to.recording.stall_limit);
+     }},
+    {"max_paths", "=N", "the most paths to keep apart, from 1",
+     [](Value value, auto& to) {
+       return ReadInteger(value, to.recording.max_paths, 1);
+     }},
+    {"help", "", "print this list",
+     [](Value value, auto& to) { return ReadFlag(value, to.help); }},
+});
+
+std::string Usage(const Option& option) {
+  return absl::StrCat(option.name, option.syntax);
+}
+
+std::string Quoted(Value text) {
+  constexpr std::size_t kMaxQuoted = 80;
+  return absl::StrCat(
+      "\"", Shorten(Printable({text.data(), text.size()}), kMaxQuoted), "\"");
+}
+
+void ReadItem(Value item, EnvironmentSettings& settings) {
+  const std::pair<Value, Value> parts =
+      absl::StrSplit(item, absl::MaxSplits('=', 1));
+  const Value name = absl::StripAsciiWhitespace(parts.first);
+  for (const Option& option : kOptions) {
+    if (name != option.name) continue;
+    if (option.read(absl::StripAsciiWhitespace(parts.second), settings)) {
+      settings.record = settings.record || name != "help";
+    } else {
+      settings.errors.push_back(
+          absl::StrCat("ignoring ", Quoted(item), " in STRATA; expected ",
+                       Usage(option), " (", option.meaning, ")"));
+    }
+    return;
+  }
+  const auto append_name = [](std::string* out, const Option& option) {
+    out->append(option.name);
+  };
+  settings.errors.push_back(
+      absl::StrCat("ignoring the unknown option ", Quoted(item),
+                   " in STRATA; the options are ",
+                   absl::StrJoin(kOptions, ", ", append_name)));
+}
+
+}  // namespace
+
+EnvironmentSettings ParseSettings(std::string_view text) {
+  EnvironmentSettings settings;
+  for (const Value item : absl::StrSplit(Value(text.data(), text.size()), ',',
+                                         absl::SkipWhitespace())) {
+    ReadItem(absl::StripAsciiWhitespace(item), settings);
+  }
+  if (!settings.flat && !settings.events) settings.tree = true;
+  return settings;
+}
+
+std::string SettingsHelp() {
+  std::string help = "STRATA takes these options, separated by commas:\n";
+  for (const Option& option : kOptions) {
+    absl::StrAppendFormat(&help, "  %-30s %s\n", Usage(option), option.meaning);
+  }
+  return help;
+}
+
+}  // namespace strata::internal

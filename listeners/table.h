@@ -1,0 +1,95 @@
+// What an analysis returns and a renderer takes.
+
+#ifndef STRATA_LISTENERS_TABLE_H_
+#define STRATA_LISTENERS_TABLE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace strata::internal {
+
+// No value. A person sees `shown`, and a program null.
+struct Null {
+  std::string_view shown = {};
+};
+
+// A default cell is one that does not apply to its row. Text is borrowed.
+struct Cell {
+  std::variant<Null, std::int64_t, double, std::string_view> value = {};
+  bool estimated = false;
+  std::string_view unit = {};  // Where the column has none.
+};
+
+inline constexpr Cell kUnknown = {Null{"?"}};
+
+template <typename Number>
+Cell CellOf(const std::optional<Number>& number, bool estimated = false) {
+  return number ? Cell{*number, estimated} : kUnknown;
+}
+
+// How a person sees a column's values.
+enum class Notation : std::uint8_t {
+  kScaled,     // Three digits, in a unit that suits the value.
+  kNonZero,    // The same, but zero is left blank.
+  kRate,       // With an SI prefix alone: the heading has the unit.
+  kTimestamp,  // Nanoseconds, with every digit.
+  kShare,      // A fraction, as a percentage with a bar.
+  kText,
+};
+
+struct Column {
+  // Where there is no room, the lowest priority leaves the table first.
+  static constexpr int kHidden = 0;  // For programs only.
+  static constexpr int kEssential = 100;
+
+  std::string key = {};  // Stable, for programs.
+  std::string heading = {};
+  std::string_view unit = {};
+  Notation notation = Notation::kScaled;
+  int priority = kEssential;
+  // Whether its values go under their rows when it leaves the table.
+  bool spills = false;
+};
+
+// A value outside the grid.
+struct Field {
+  Column column = {};
+  Cell cell = {};
+};
+
+struct Row {
+  std::string name = {};
+  std::string qualifier = {};  // Tells it from others of the same name.
+  // A row's path is the name of the last row at each lesser depth, and its own.
+  std::size_t depth = 0;
+  bool asynchronous = false;
+  bool hot = false;
+  // A remainder or a fold, made only for a person.
+  bool synthetic = false;
+
+  std::vector<Cell> cells = {};    // One for each column.
+  std::vector<Field> fields = {};  // What only some rows have.
+  std::vector<std::string> remarks = {};
+};
+
+// No string here is safe for a terminal: escaping is the renderer's job.
+struct Table {
+  std::string view = {};  // Stable, for programs.
+  std::string title = {};
+  std::string name_heading = {};
+  std::vector<Column> columns = {};
+  std::vector<Row> rows = {};
+
+  std::vector<std::string> remarks = {};
+  std::vector<Field> summary = {};
+  std::vector<std::string> diagnostics = {};
+};
+
+}  // namespace strata::internal
+
+#endif  // STRATA_LISTENERS_TABLE_H_

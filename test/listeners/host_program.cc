@@ -1,0 +1,65 @@
+// The program that the tests of STRATA run. Its argument picks a behaviour.
+
+#include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+#include <string_view>
+
+#include "strata/profiler.h"
+#include "strata/report.h"
+#include "strata/strata.h"
+
+namespace {
+
+struct Lifelong {
+  Lifelong() noexcept { STRATA_SCOPE("before_main"); }
+  ~Lifelong() { STRATA_SCOPE("after_main"); }
+} const lifelong;
+
+void Train() {
+  for (int i = 0; i < 4; ++i) {
+    STRATA_STEP("train");
+    STRATA_SCOPE("layer");
+    STRATA_OP_SCOPE("gemm");
+    if (strata::IsChosen("extra")) STRATA_MARK("chosen");
+  }
+}
+
+// NOLINTBEGIN(concurrency-mt-unsafe): exit() is what these are here to call.
+void Fork() {
+  const pid_t child = fork();
+  if (child == 0) {
+    Train();
+    std::exit(0);
+  }
+  waitpid(child, nullptr, 0);
+}
+
+[[noreturn]] void ExitInAScope() {
+  STRATA_SCOPE("leaving");
+  std::exit(3);
+}
+// NOLINTEND(concurrency-mt-unsafe)
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::string_view mode = argc > 1 ? argv[1] : "";
+  strata::Profiler& profiler = strata::Profiler::Global();
+  if (mode == "print" && !profiler.Start().ok()) return 1;
+  Train();
+  if (mode == "print") std::cout << profiler.Snapshot();
+  if (mode == "fork") Fork();
+  if (mode == "exit") ExitInAScope();
+  if (mode == "close") close(STDERR_FILENO);
+  if (mode == "reuse") fcntl(STDOUT_FILENO, F_DUPFD, STDERR_FILENO);
+  if (mode == "serve") {
+    while (true) pause();
+  }
+  std::puts(profiler.running() ? "recording" : "inert");
+  return 0;
+}

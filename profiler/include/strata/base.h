@@ -9,7 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#define STRATA_API __attribute__((visibility("default")))
+#define STRATA_API [[gnu::visibility("default")]]
 #define STRATA_INLINE __attribute__((always_inline)) inline
 
 namespace strata {

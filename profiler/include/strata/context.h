@@ -33,7 +33,7 @@ class Context {
     Entered(const Entered&) = delete;
     Entered& operator=(const Entered&) = delete;
     ~Entered() {
-      if (previous_ != nullptr) Leave();
+      if (joined_) Leave();
     }
 
    private:
@@ -44,8 +44,9 @@ class Context {
     STRATA_API void Join(internal::Link link) noexcept;
     STRATA_API void Leave() noexcept;
 
-    internal::Writer* previous_ = nullptr;
     internal::Opened opened_;
+    std::uint32_t previous_channel_ = 0;
+    bool joined_ = false;
   };
 
   constexpr Context() noexcept = default;

@@ -126,6 +126,7 @@ enum class DiagnosticKind : std::uint8_t {
   kMisnested,         // Scopes that ended out of order or on another thread.
   kForgottenContext,
   kOutstandingMeasurements,
+  kMeasuredNoScope,
   kNotANumber,
   kOutOfOrder,
   kInstrumentFailed,

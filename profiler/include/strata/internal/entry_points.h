@@ -11,7 +11,7 @@
 
 // Called through the GOT where the compiler can, which saves the PLT's jump.
 #if __has_attribute(noplt)
-#define STRATA_ENTRY STRATA_API __attribute__((noplt))
+#define STRATA_ENTRY STRATA_API [[gnu::noplt]]
 #else
 #define STRATA_ENTRY STRATA_API
 #endif
@@ -31,8 +31,8 @@ struct CallSite {
 // Names one execution of a scope, for records that other threads write.
 struct Link {
   std::uint32_t channel = 0;  // Zero for no link at all.
-  std::uint32_t stream = 0;   // Zero inside a step that is out of range.
-  std::uint64_t sequence = 0;
+  std::uint32_t stream = 0;
+  std::uint64_t sequence = 0;  // Zero for a profiler but no scope.
 };
 
 // What a scope is, beyond a name and a clock.

@@ -1,0 +1,278 @@
+#include "profiler/collector/collector.h"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <new>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/strings/str_cat.h"
+#include "profiler/clock/system_clocks.h"
+#include "profiler/recorder/channel.h"
+#include "profiler/recorder/recording.h"
+#include "profiler/recorder/this_thread.h"
+#include "profiler/symbols/symbols.h"
+#include "strata/event_tree.h"
+#include "strata/listener.h"
+#include "strata/options.h"
+#include "strata/status.h"
+
+namespace strata::internal {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// The longest that events wait for the collector while no ring fills.
+constexpr std::chrono::milliseconds kPassInterval{50};
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local const Collector*
+    collector_of_this_thread = nullptr;
+
+// A thread started meanwhile takes none of the host's signals.
+class SignalsBlocked {
+ public:
+  SignalsBlocked() {
+    sigset_t all;
+    sigfillset(&all);
+    // A fault in a listener must still reach the host's crash handler.
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) {
+      sigdelset(&all, fault);
+    }
+    pthread_sigmask(SIG_BLOCK, &all, &previous_);
+  }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+
+ private:
+  sigset_t previous_ = {};
+};
+
+}  // namespace
+
+Collector::Collector(std::shared_ptr<Channel> channel)
+    : channel_(std::move(channel)),
+      fork_count_(ForkCount()),
+      builder_(Symbols::OfProcess()),
+      subscriptions_([this](std::string_view what) {
+        builder_.AddDiagnostic(DiagnosticKind::kListenerFailed, 1, what);
+      }) {}
+
+Collector::~Collector() {
+  // Only if a listener destroyed the Profiler: this is then that very thread.
+  if (thread_.joinable()) thread_.detach();
+}
+
+bool Collector::orphaned() const { return fork_count_ != ForkCount(); }
+
+bool Collector::OnOwnThread() const { return collector_of_this_thread == this; }
+
+Status Collector::Start(Options options) {
+  if (OnOwnThread()) {
+    return {Status::Code::kFailedPrecondition,
+            "a listener cannot start its own profiler"};
+  }
+  const std::lock_guard control(control_);
+  if (channel_->recording() != nullptr) {
+    return {Status::Code::kFailedPrecondition,
+            "the profiler is already running; stop it first"};
+  }
+  if (thread_.joinable()) thread_.join();
+
+  const auto live = channel_->LiveThreads();
+  builder_.RetireThreads([&live](uint32_t id) { return !live.contains(id); });
+  recording_ = std::make_shared<Recording>(std::move(options));
+  drain_.emplace(recording_, builder_);
+  out_of_memory_ = false;
+  takes_tasks_ = true;
+  try {
+    const SignalsBlocked blocked;
+    thread_ = std::thread([self = shared_from_this()] { self->Work(); });
+  } catch (const std::system_error& error) {
+    takes_tasks_ = false;
+    drain_->Finish();
+    drain_.reset();
+    return {Status::Code::kUnavailable,
+            absl::StrCat("cannot start the collector thread: ", error.what())};
+  }
+  channel_->SetRecording(recording_);
+  return {};
+}
+
+void Collector::EndRecording() {
+  const std::shared_ptr<Recording> recording = channel_->recording();
+  if (recording == nullptr) return;
+  channel_->SetRecording(nullptr);
+  recording->collector_bell.Ring();
+}
+
+void Collector::Stop() {
+  if (OnOwnThread()) {
+    EndRecording();
+    return;
+  }
+  const std::lock_guard control(control_);
+  EndRecording();
+  if (thread_.joinable()) thread_.join();
+  recording_ = nullptr;
+}
+
+void Collector::Run(absl::FunctionRef<void()> task) {
+  if (OnOwnThread()) {
+    task();
+    return;
+  }
+  const std::lock_guard control(control_);
+  std::unique_lock mailbox(mailbox_);
+  if (takes_tasks_) {
+    task_ = &task;
+    recording_->collector_bell.Ring();
+    task_done_.wait(mailbox,
+                    [this] { return task_ == nullptr || !takes_tasks_; });
+    if (std::exchange(task_, nullptr) == nullptr) {
+      if (task_failure_)
+        std::rethrow_exception(std::exchange(task_failure_, {}));
+      return;
+    }
+  }
+  mailbox.unlock();
+  if (thread_.joinable()) thread_.join();
+  task();
+}
+
+void Collector::Work() {
+  collector_of_this_thread = this;
+  SilenceThisThread();
+  pthread_setname_np(pthread_self(), "strata");
+  Recording& recording = drain_->recording();
+  clock_read_ns_ = recording.clock.MeasureReadNanos();
+
+  const std::chrono::milliseconds interval = recording.options.report_interval;
+  auto report_due =
+      interval.count() > 0 ? Clock::now() + interval : Clock::time_point::max();
+  for (bool stopped = false; !stopped;) {
+    recording.collector_bell.Wait(
+        std::min<Clock::duration>(kPassInterval, report_due - Clock::now()));
+    // Both are read before the pass, which must cover all that preceded them.
+    stopped = recording.stopped.load();
+    const bool has_task = (std::lock_guard(mailbox_), task_ != nullptr);
+    Guarded([this] { drain_->Pass([this] { DeliverEvents(); }); });
+    if (has_task) RunPostedTask();
+    if (!stopped && Clock::now() >= report_due) {
+      Guarded([this] { DeliverTree(); });
+      report_due = std::max(report_due + interval, Clock::now() + interval / 2);
+    }
+  }
+
+  clock_ = drain_->DescribeClock();
+  out_of_memory_ = false;
+  Guarded([this] { drain_->Finish(); });
+  drain_.reset();
+  Guarded([this] {
+    DeliverEvents();
+    DeliverTree();
+  });
+  cpu_offset_ns_ = CpuNanos();
+  const std::lock_guard mailbox(mailbox_);
+  takes_tasks_ = false;
+  task_done_.notify_one();
+}
+
+void Collector::RunPostedTask() {
+  try {
+    (*task_)();
+  } catch (...) {
+    task_failure_ = std::current_exception();
+  }
+  const std::lock_guard mailbox(mailbox_);
+  task_ = nullptr;
+  task_done_.notify_one();
+}
+
+void Collector::Guarded(absl::FunctionRef<void()> work) {
+  // After a failure the builder cannot tell where in a stream it was.
+  if (out_of_memory_) return;
+  try {
+    work();
+  } catch (const std::bad_alloc&) {
+    out_of_memory_ = true;
+    builder_.AddDiagnostic(DiagnosticKind::kOutOfMemory);
+    EndRecording();
+  }
+}
+
+void Collector::DeliverEvents() {
+  if (builder_.events().empty()) return;
+  batch_.clear();
+  batch_.swap(builder_.events());
+  subscriptions_.Deliver(batch_);
+}
+
+void Collector::DeliverTree() {
+  if (!subscriptions_.empty()) subscriptions_.Deliver(TakeSnapshot());
+}
+
+int64_t Collector::CpuNanos() const {
+  return cpu_offset_ns_ + (OnOwnThread() ? ThreadCpuNanos().value_or(0) : 0);
+}
+
+EventTree Collector::TakeSnapshot() {
+  EventTree tree =
+      builder_.Snapshot(drain_ ? drain_->Now() : 0, clock_read_ns_);
+  tree.summary.clock = drain_ ? drain_->DescribeClock() : clock_;
+  tree.summary.collector_cpu_ns = CpuNanos();
+  return tree;
+}
+
+void Collector::Flush() {
+  Run([] {});
+}
+
+EventTree Collector::Snapshot() {
+  EventTree tree;
+  Run([&] { tree = TakeSnapshot(); });
+  return tree;
+}
+
+void Collector::Reset() {
+  Run([this] {
+    channel_->RestartSteps();
+    builder_.Reset(drain_ ? drain_->Now() : 0);
+    cpu_offset_ns_ -= CpuNanos();
+  });
+}
+
+void Collector::Subscribe(
+    std::shared_ptr<Listener> listener,
+    const std::optional<std::vector<std::string>>& names) {
+  const bool wants_events = listener->WantsEvents();
+  Run([&] {
+    subscriptions_.Add(listener, wants_events, names);
+    builder_.set_wants_events(subscriptions_.AnyWantsEvents());
+  });
+}
+
+bool Collector::Unsubscribe(const Listener* listener) {
+  // Destroyed outside the task, since its destructor may call the profiler.
+  std::shared_ptr<Listener> removed;
+  Run([&] {
+    removed = subscriptions_.Remove(listener);
+    builder_.set_wants_events(subscriptions_.AnyWantsEvents());
+  });
+  return removed != nullptr;
+}
+
+}  // namespace strata::internal

@@ -1,0 +1,91 @@
+#include "profiler/collector/subscriptions.h"
+
+#include <algorithm>
+#include <exception>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "strata/event.h"
+#include "strata/event_tree.h"
+#include "strata/listener.h"
+
+namespace strata {
+
+Listener::~Listener() = default;
+
+namespace internal {
+
+void Subscriptions::Add(std::shared_ptr<Listener> listener, bool wants_events,
+                        const std::optional<std::vector<std::string>>& names) {
+  auto known = std::ranges::find(all_, listener, &Subscription::listener);
+  if (known == all_.end()) {
+    known = all_.insert(known, std::make_shared<Subscription>(Subscription{
+                                   std::move(listener), wants_events}));
+  }
+  if (names) {
+    (*known)->names.insert(names->begin(), names->end());
+  } else {
+    (*known)->wants_all_names = true;
+  }
+}
+
+std::shared_ptr<Listener> Subscriptions::Remove(const Listener* listener) {
+  const auto known = std::ranges::find_if(all_, [listener](const auto& entry) {
+    return entry->listener.get() == listener;
+  });
+  if (known == all_.end()) return nullptr;
+  std::shared_ptr<Listener> removed =
+      std::exchange((*known)->listener, nullptr);
+  all_.erase(known);
+  return removed;
+}
+
+bool Subscriptions::AnyWantsEvents() const {
+  return std::ranges::any_of(all_, &Subscription::wants_events);
+}
+
+template <typename Call>
+void Subscriptions::CallEach(const Call& call) {
+  // Copies, which a listener that subscribes or unsubscribes leaves alone.
+  for (const auto& subscription : std::vector(all_)) {
+    const std::shared_ptr<Listener> listener = subscription->listener;
+    if (listener == nullptr) continue;
+    try {
+      call(*subscription, *listener);
+    } catch (const std::exception& error) {
+      on_failure_(error.what());
+    } catch (...) {
+      on_failure_("not a std::exception");
+    }
+  }
+}
+
+void Subscriptions::Deliver(std::span<const Event> events) {
+  CallEach([&](const Subscription& subscription, Listener& listener) {
+    if (!subscription.wants_events) return;
+    if (subscription.wants_all_names) {
+      listener.OnEvents(events);
+      return;
+    }
+    chosen_.clear();
+    std::ranges::copy_if(
+        events, std::back_inserter(chosen_), [&](const Event& event) {
+          return subscription.names.contains(event.label->name);
+        });
+    if (!chosen_.empty()) listener.OnEvents(chosen_);
+  });
+}
+
+void Subscriptions::Deliver(const EventTree& tree) {
+  CallEach([&](const Subscription& /*subscription*/, Listener& listener) {
+    listener.OnTree(tree);
+  });
+}
+
+}  // namespace internal
+}  // namespace strata

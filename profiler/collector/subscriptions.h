@@ -1,0 +1,59 @@
+#ifndef STRATA_PROFILER_COLLECTOR_SUBSCRIPTIONS_H_
+#define STRATA_PROFILER_COLLECTOR_SUBSCRIPTIONS_H_
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "strata/event.h"
+#include "strata/event_tree.h"
+#include "strata/listener.h"
+
+namespace strata::internal {
+
+// Who listens to what. A listener may add and remove listeners while it is
+// being called.
+//
+// Threads: one at a time.
+class Subscriptions {
+ public:
+  // `on_failure` gets the text of each exception that a listener throws.
+  explicit Subscriptions(std::function<void(std::string_view)> on_failure)
+      : on_failure_(std::move(on_failure)) {}
+
+  // Without `names`, to everything.
+  void Add(std::shared_ptr<Listener> listener, bool wants_events,
+           const std::optional<std::vector<std::string>>& names);
+  // Returns the listener, or null if it was not subscribed.
+  std::shared_ptr<Listener> Remove(const Listener* listener);
+
+  bool empty() const { return all_.empty(); }
+  bool AnyWantsEvents() const;
+
+  void Deliver(std::span<const Event> events);
+  void Deliver(const EventTree& tree);
+
+ private:
+  struct Subscription {
+    std::shared_ptr<Listener> listener;  // Null once removed.
+    bool wants_events = false;
+    bool wants_all_names = false;
+    std::set<std::string, std::less<>> names = {};
+  };
+
+  template <typename Call>
+  void CallEach(const Call& call);
+
+  std::function<void(std::string_view)> on_failure_;
+  std::vector<std::shared_ptr<Subscription>> all_;
+  std::vector<Event> chosen_;
+};
+
+}  // namespace strata::internal
+
+#endif  // STRATA_PROFILER_COLLECTOR_SUBSCRIPTIONS_H_

@@ -1,0 +1,161 @@
+#include "strata/profiler.h"
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "profiler/base/library_lock.h"
+#include "profiler/collector/collector.h"
+#include "profiler/recorder/channel.h"
+#include "profiler/recorder/chunk_pool.h"
+#include "profiler/recorder/this_thread.h"
+
+namespace strata {
+namespace {
+
+using internal::Channel;
+using internal::Collector;
+using internal::LibraryLock;
+
+Status CheckOptions(const Options& options) {
+  struct Range {
+    const char* name;
+    int64_t value;
+    int64_t least;
+    int64_t most;
+  };
+  constexpr int64_t kAny = Options::kNoLastStep;
+  constexpr int64_t kYearMs = int64_t{365} * 24 * 3600 * 1000;
+  const Range ranges[] = {
+      {"warmup_steps", options.warmup_steps, 0, kAny},
+      {"warmup_calls", options.warmup_calls, 0, kAny},
+      {"first_step", options.first_step, 1, kAny},
+      {"last_step", options.last_step, options.first_step, kAny},
+      {"report_interval in ms", options.report_interval.count(), 0, kYearMs},
+      {"stall_limit in ms", options.stall_limit.count(), 0, kAny},
+      {"ring_bytes", static_cast<int64_t>(options.ring_bytes),
+       2 * internal::Chunk::kBytes, int64_t{1} << 30},
+      {"max_paths", static_cast<int64_t>(options.max_paths), 1, 100'000'000},
+  };
+  for (const auto& [name, value, least, most] : ranges) {
+    if (value >= least && value <= most) continue;
+    return {
+        Status::Code::kInvalidArgument,
+        absl::StrCat(name, " is ", value, "; it must be at least ", least,
+                     most == kAny ? "" : absl::StrCat(" and at most ", most))};
+  }
+  return {};
+}
+
+std::shared_ptr<Collector> NewCollector(Profiler* owner, bool global) {
+  auto collector = std::make_shared<Collector>(
+      global ? Channel::Find(Channel::kGlobalId) : Channel::CreatePrivate());
+  collector->channel().set_owner(owner);
+  return collector;
+}
+
+// A forked child can neither use nor destroy what its parent's threads held.
+void KeepForever(std::shared_ptr<Collector> collector) {
+  static constinit std::vector<std::shared_ptr<Collector>>* orphans = nullptr;
+  if (orphans == nullptr) orphans = new std::vector<std::shared_ptr<Collector>>;
+  orphans->push_back(std::move(collector));
+}
+
+Status NullListener() {
+  return {Status::Code::kInvalidArgument, "cannot subscribe a null listener"};
+}
+
+}  // namespace
+
+Profiler::Binding::Binding(Profiler& profiler)
+    : previous_(internal::BindThisThread(profiler.collector().channel().id())) {
+}
+
+Profiler::Binding::~Binding() { internal::BindThisThread(previous_); }
+
+Profiler& Profiler::Global() {
+  static constinit Profiler* global = nullptr;
+  const LibraryLock
+      lock;  // A static's own guard could be left taken by fork().
+  if (global == nullptr) global = new Profiler(GlobalTag{});
+  return *global;
+}
+
+Profiler* Profiler::Bound() {
+  const std::shared_ptr<Channel> channel =
+      Channel::Find(internal::BoundChannel());
+  return channel == nullptr ? nullptr : channel->owner();
+}
+
+Profiler::Profiler() : collector_(NewCollector(this, /*global=*/false)) {}
+
+Profiler::Profiler(GlobalTag /*tag*/)
+    : collector_(NewCollector(this, /*global=*/true)) {}
+
+Profiler::~Profiler() {
+  Stop();
+  collector().channel().Close();
+}
+
+Collector& Profiler::collector() const {
+  const LibraryLock lock;
+  if (collector_->orphaned()) {
+    const Channel& channel = collector_->channel();
+    KeepForever(std::exchange(
+        collector_,
+        NewCollector(channel.owner(), channel.id() == Channel::kGlobalId)));
+  }
+  return *collector_;
+}
+
+Status Profiler::Start(Options options) {
+  if (Status status = CheckOptions(options); !status.ok()) return status;
+  return collector().Start(std::move(options));
+}
+
+void Profiler::Stop() { collector().Stop(); }
+
+bool Profiler::running() const {
+  return collector().channel().recording() != nullptr;
+}
+
+void Profiler::SetEnabled(bool enabled) {
+  collector().channel().SetEnabled(enabled);
+}
+
+bool Profiler::enabled() const { return collector().channel().details() != 0; }
+
+void Profiler::SetDetail(Detail detail) {
+  collector().channel().SetDetail(detail);
+}
+
+void Profiler::Flush() { collector().Flush(); }
+
+EventTree Profiler::Snapshot() { return collector().Snapshot(); }
+
+void Profiler::Reset() { collector().Reset(); }
+
+Status Profiler::Subscribe(std::shared_ptr<Listener> listener) {
+  if (listener == nullptr) return NullListener();
+  collector().Subscribe(std::move(listener), std::nullopt);
+  return {};
+}
+
+Status Profiler::Subscribe(std::shared_ptr<Listener> listener,
+                           std::vector<std::string> names) {
+  if (listener == nullptr) return NullListener();
+  collector().Subscribe(std::move(listener), std::move(names));
+  return {};
+}
+
+bool Profiler::Unsubscribe(const Listener* listener) {
+  return collector().Unsubscribe(listener);
+}
+
+}  // namespace strata

@@ -1,0 +1,103 @@
+#include "profiler/recorder/interning.h"
+
+#include <optional>
+#include <string_view>
+
+#include "profiler/base/library_lock.h"
+#include "profiler/recorder/record.h"
+#include "profiler/symbols/symbols.h"
+#include "profiler/symbols/text_hash.h"
+#include "profiler/symbols/variant_encoding.h"
+#include "strata/base.h"
+#include "strata/internal/entry_points.h"
+#include "strata/internal/writer.h"
+#include "strata/label.h"
+#include "strata/op.h"
+
+namespace strata::internal {
+namespace {
+
+STRATA_INLINE LocationId KnownLocation(const CallSite& site) {
+  // Acquire, paired with the release in InternAt(). Without it, the collector
+  // could meet a location's number before its strings.
+  return __atomic_load_n(&site.location, __ATOMIC_ACQUIRE);
+}
+
+STRATA_INLINE Label LabelOf(Text name, const Op& op) {
+  return {.name = View(name),
+          .type = View(op.type),
+          .backend = View(op.backend),
+          .id = op.id.known() ? std::optional(op.id.value()) : std::nullopt,
+          .phase = op.phase};
+}
+
+[[gnu::noinline]] Tag InternAt(
+    CallSite& site, Text name, const Op* op,
+    Symbols::Origin origin = Symbols::Origin::kRunTime) noexcept {
+  if (LibraryLock::HeldByThisThread()) return TagOf(kOtherSite);
+  Symbols& symbols = Symbols::OfProcess();
+  LocationId location = KnownLocation(site);
+  if (location == kNoLocation) {
+    location = symbols.InternLocation({site.file, site.function, site.line});
+    __atomic_store_n(&site.location, location, __ATOMIC_RELEASE);
+  }
+  return TagOf(symbols.InternSite(
+      location, LabelOf(name, op == nullptr ? Op{} : *op), origin));
+}
+
+}  // namespace
+
+inline namespace abi1 {
+
+Tag InternName(CallSite& site, Text name) noexcept {
+  if (const LocationId location = KnownLocation(site)) [[likely]] {
+    const Site* known = Symbols::OfProcess().FindName(location, View(name));
+    if (known != nullptr) [[likely]] {
+      return TagOf(known->id);
+    }
+  }
+  return InternAt(site, name, nullptr);
+}
+
+Tag InternOp(CallSite& site, Text name, const Op& op) noexcept {
+  if (const LocationId location = KnownLocation(site)) [[likely]] {
+    const Site* known =
+        Symbols::OfProcess().FindSite(location, LabelOf(name, op));
+    if (known != nullptr) [[likely]] {
+      return TagOf(known->id);
+    }
+  }
+  return InternAt(site, name, &op);
+}
+
+Tag InternLiteral(CallSite& site, Text name, Detail detail) noexcept {
+  if (LibraryLock::HeldByThisThread()) return 0;
+  const Tag tag = InternAt(site, name, nullptr, Symbols::Origin::kLiteral) |
+                  DetailBit(detail);
+  __atomic_store_n(&site.literal_tag, tag, __ATOMIC_RELEASE);
+  return tag;
+}
+
+Text NameOf(Tag tag) noexcept {
+  return Symbols::OfProcess().site(SiteOf(tag)).label.name;
+}
+
+}  // namespace abi1
+
+SiteId InternMetric(Text name, Text unit) noexcept {
+  if (LibraryLock::HeldByThisThread()) return kOtherSite;
+  return Symbols::OfProcess().InternSite(
+      kNoLocation, {.name = View(name), .type = View(unit)});
+}
+
+VariantId InternVariant(const Op& op) noexcept {
+  const EncodedVariant encoded(op);
+  const std::optional<std::string_view> bytes = encoded.bytes();
+  if (!bytes.has_value() || LibraryLock::HeldByThisThread()) {
+    return kOtherVariant;
+  }
+  return bytes->empty() ? kNoVariant
+                        : Symbols::OfProcess().InternVariant(*bytes);
+}
+
+}  // namespace strata::internal

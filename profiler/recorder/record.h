@@ -1,0 +1,158 @@
+// The words that a stream is made of. docs/architecture.md has the layout.
+
+#ifndef STRATA_PROFILER_RECORDER_RECORD_H_
+#define STRATA_PROFILER_RECORDER_RECORD_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "profiler/symbols/symbols.h"
+#include "strata/base.h"
+#include "strata/internal/writer.h"
+
+namespace strata::internal {
+
+inline constexpr Tag kDetailBits = DetailBit(Detail::kSteps) |
+                                   DetailBit(Detail::kLayers) |
+                                   DetailBit(Detail::kOperators);
+inline constexpr SiteId kSiteMask = (1U << 24) - 1;
+
+constexpr Tag TagOf(SiteId site) { return Tag{site} << 32; }
+constexpr SiteId SiteOf(Tag tag) { return (tag >> 32) & kSiteMask; }
+constexpr uint32_t HighHalf(Word word) { return word >> 32; }
+constexpr uint32_t LowHalf(Word word) { return word & 0xffffffffU; }
+
+// Leaving a Context is an untimed end of this tag, which no site has.
+inline constexpr Tag kContextTag =
+    TagOf(kSiteMask) | DetailBit(Detail::kLayers) | kUntimedBit;
+
+// A word is an end, a begin, or else the header of a record.
+constexpr bool IsEnd(Word word) { return static_cast<int64_t>(word) < 0; }
+constexpr bool IsBegin(Word word) {
+  return !IsEnd(word) && (word & kDetailBits) != 0;
+}
+// The tag that a begin or end word was made from.
+constexpr Tag TagIn(Word word) {
+  const Tag high = Tag{HighHalf(word)} << 32;
+  return IsEnd(word) ? -high : high;
+}
+
+enum class RecordKind : uint8_t {
+  kEpoch = 1,
+  kScopeBegin,
+  kSpanBegin,
+  kSpanEnd,
+  kLink,
+  kDeferral,
+  kEnter,
+  kMeasurement,
+  kLateMeasurement,
+  kRelease,
+  kMark,
+  kCounter,
+};
+
+// Starts every record, and is the whole of one with no body.
+struct RecordHeader {
+  static constexpr RecordHeader From(Word word) {
+    return {static_cast<RecordKind>(word >> 40),
+            static_cast<uint8_t>(word >> 32), LowHalf(word)};
+  }
+  constexpr Word ToWord() const {
+    return Word{static_cast<uint8_t>(kind)} << 40 | Word{body_words} << 32 |
+           value;
+  }
+
+  RecordKind kind;
+  uint8_t body_words;
+  uint32_t value;
+};
+
+// The bodies. Each comment says what the header's value is.
+
+// kEpoch has no body. Its value is the high half of the ticks in later words.
+// kRelease has no body. Its value is the site of the scope that has reported.
+
+// A begin with more to say than a word holds. Value: the high half of its tag.
+struct ScopeBegin {
+  static constexpr RecordKind kKind = RecordKind::kScopeBegin;
+  static constexpr uint32_t kHasFlops = 1;
+  static constexpr uint32_t kHasBytes = 2;
+  static constexpr uint32_t kAwaitsRelease = 4;
+
+  int64_t tick = 0;
+  int64_t step = 0;  // Zero unless it is a step.
+  double flops = 0;
+  double bytes = 0;
+  VariantId variant = kNoVariant;
+  uint32_t flags = 0;
+};
+
+// Value: its site. It is also a link.
+struct SpanBegin {
+  static constexpr RecordKind kKind = RecordKind::kSpanBegin;
+  ScopeBegin begin;
+  uint64_t link = 0;
+};
+
+// Value: the stream that holds the link.
+struct SpanEnd {
+  static constexpr RecordKind kKind = RecordKind::kSpanEnd;
+  int64_t tick = 0;
+  uint64_t link = 0;
+};
+
+// Gives the innermost open scope a number that is unique in this stream.
+struct LinkToOpenScope {
+  static constexpr RecordKind kKind = RecordKind::kLink;
+  uint64_t link = 0;
+};
+
+// The same for the scope that is reporting. Value: its site.
+struct Deferral {
+  static constexpr RecordKind kKind = RecordKind::kDeferral;
+  uint64_t link = 0;
+};
+
+// Value: the stream that holds the link.
+struct EnterContext {
+  static constexpr RecordKind kKind = RecordKind::kEnter;
+  uint64_t link = 0;
+};
+
+// Value: the site of the scope that is reporting.
+struct Measurement {
+  static constexpr RecordKind kKind = RecordKind::kMeasurement;
+  double value = 0;
+  uint64_t metric = 0;  // A site whose label's type is the unit.
+};
+
+// Value: the stream that holds the link.
+struct LateMeasurement {
+  static constexpr RecordKind kKind = RecordKind::kLateMeasurement;
+  int64_t tick = 0;
+  uint64_t link = 0;
+  Measurement measurement;
+};
+
+// Value: its site.
+struct InstantMark {
+  static constexpr RecordKind kKind = RecordKind::kMark;
+  int64_t tick = 0;
+};
+
+// Value: its site, as for a measurement.
+struct CounterValue {
+  static constexpr RecordKind kKind = RecordKind::kCounter;
+  int64_t tick = 0;
+  double value = 0;
+  int64_t sequence = 0;  // From 1 per counter, across threads.
+};
+
+template <typename Body>
+inline constexpr uint8_t kBodyWords = sizeof(Body) / sizeof(Word);
+
+}  // namespace strata::internal
+
+#endif  // STRATA_PROFILER_RECORDER_RECORD_H_

@@ -1,0 +1,134 @@
+#include "profiler/symbols/symbols.h"
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <string_view>
+
+#include "profiler/base/library_lock.h"
+#include "profiler/symbols/text_hash.h"
+#include "profiler/symbols/variant_encoding.h"
+#include "strata/label.h"
+
+namespace strata::internal {
+
+constinit std::atomic<Symbols*> Symbols::of_process_{nullptr};
+
+Symbols& Symbols::CreateOfProcess() {
+  const LibraryLock lock;
+  if (of_process_.load() == nullptr) of_process_.store(new Symbols);
+  return *of_process_.load();
+}
+
+Symbols::Symbols() {
+  AddSite(kNoLocation, {.name = "(other)"});
+  locations_.Add({});
+  variants_.Add({});
+  variants_.Add({});
+}
+
+template <typename Find, typename HasRoom, typename Add>
+uint32_t Symbols::Intern(uint32_t fallback, const Find& find,
+                         const HasRoom& has_room, const Add& add) noexcept {
+  if (const auto* known = find()) return known->id;
+  if (!has_room()) return fallback;
+  const LibraryLock lock;
+  if (const auto* known = find()) return known->id;
+  try {
+    return has_room() ? add().id : fallback;
+  } catch (const std::bad_alloc&) {
+    return fallback;
+  }
+}
+
+SiteId Symbols::InternSite(LocationId location, const Label& label,
+                           Origin origin) noexcept {
+  const uint32_t allowance = origin == Origin::kLiteral ? 2 : 1;
+  return Intern(
+      kOtherSite, [&] { return FindSite(location, label); },
+      [&] {
+        return sites_.size() <= kMaxSites * allowance &&
+               HasTextRoom(
+                   label.name.size() + label.type.size() + label.backend.size(),
+                   allowance);
+      },
+      [&]() -> const Site& { return AddSite(location, label); });
+}
+
+const Site& Symbols::AddSite(LocationId location, const Label& label) {
+  Site site = KeyOf(location, label);
+  const uint64_t label_hash = KeyOf(kNoLocation, label).hash;
+  const FirstWithLabel* first =
+      labels_.Find(label_hash, [&](const FirstWithLabel& candidate) {
+        return SameLabel(site, sites_[candidate.site]);
+      });
+  if (first != nullptr) {
+    site.label = sites_[first->site].label;
+    site.label_id = first->site;
+    return sites_.Add(site);
+  }
+  site.label.name = Copy(label.name);
+  site.label.type = Copy(label.type);
+  site.label.backend = Copy(label.backend);
+  site.label_id = sites_.size();
+  const Site& added = sites_.Add(site);
+  labels_.Add({.site = added.id, .hash = label_hash});
+  return added;
+}
+
+LocationId Symbols::InternLocation(const SourceLocation& location) noexcept {
+  const uint64_t hash =
+      HashText(HashText(location.line, location.file), location.function);
+  return Intern(
+      kNoLocation,
+      [&] {
+        return locations_.Find(hash, [&](const Location& known) {
+          return known.hash == hash && known.location.line == location.line &&
+                 known.location.file == location.file &&
+                 known.location.function == location.function;
+        });
+      },
+      [&] {
+        return locations_.size() <= kMaxSites &&
+               HasTextRoom(location.file.size() + location.function.size(), 2);
+      },
+      [&]() -> const Location& {
+        return locations_.Add(
+            {.location = {Copy(location.file), Copy(location.function),
+                          location.line},
+             .hash = hash});
+      });
+}
+
+VariantId Symbols::InternVariant(std::string_view encoded) noexcept {
+  const uint64_t hash = HashText(0, encoded);
+  return Intern(
+      kOtherVariant,
+      [&] {
+        return variants_.Find(hash, [&](const Variant& known) {
+          return known.hash == hash && known.encoded == encoded;
+        });
+      },
+      [&] {
+        return variants_.size() < kMaxVariants && HasTextRoom(encoded.size());
+      },
+      [&]() -> const Variant& {
+        return variants_.Add({.encoded = Copy(encoded),
+                              .variant = DecodeVariant(encoded),
+                              .hash = hash});
+      });
+}
+
+bool Symbols::HasTextRoom(size_t bytes, size_t allowance) const {
+  return text_bytes_.load(std::memory_order_relaxed) + bytes <=
+         kMaxTextBytes * allowance;
+}
+
+std::string_view Symbols::Copy(std::string_view text) {
+  if (text.empty()) return "";
+  text_bytes_.fetch_add(text.size(), std::memory_order_relaxed);
+  return text_.emplace_back(text);
+}
+
+}  // namespace strata::internal

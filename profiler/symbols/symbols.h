@@ -1,0 +1,167 @@
+#ifndef STRATA_PROFILER_SYMBOLS_SYMBOLS_H_
+#define STRATA_PROFILER_SYMBOLS_SYMBOLS_H_
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+
+#include "profiler/symbols/intern_table.h"
+#include "profiler/symbols/text_hash.h"
+#include "strata/base.h"
+#include "strata/label.h"
+
+namespace strata::internal {
+
+using SiteId = uint32_t;
+using LocationId = uint32_t;
+using VariantId = uint32_t;
+
+inline constexpr SiteId kOtherSite = 0;  // Stands for all past the limit.
+inline constexpr LocationId kNoLocation = 0;
+inline constexpr VariantId kNoVariant = 0;
+inline constexpr VariantId kOtherVariant = 1;
+
+// A label at a source location.
+struct Site {
+  TextTail name_tail;
+  LocationId location = kNoLocation;
+  SiteId id = 0;
+  bool has_op = false;  // Whether the label is more than a name.
+  Label label;
+  TextTail type_tail;
+  TextTail backend_tail;
+  SiteId label_id = 0;  // The first site with this label.
+  uint64_t hash = 0;
+};
+
+// Copies of the strings that events refer to by number.
+//
+// Threads: any. Finding what is known takes no lock.
+// Failure: past a limit or out of memory, Intern functions give kOtherSite,
+//          kNoLocation or kOtherVariant.
+class Symbols {
+ public:
+  static constexpr uint32_t kMaxSites = 250'000;
+  static constexpr uint32_t kMaxVariants = 65'536;
+  static constexpr size_t kMaxTextBytes = size_t{64} << 20;
+
+  // The table of this process's own events. Never destroyed.
+  STRATA_INLINE static Symbols& OfProcess() {
+    Symbols* symbols = of_process_.load(std::memory_order_acquire);
+    return symbols != nullptr ? *symbols : CreateOfProcess();
+  }
+
+  Symbols();
+
+  // Null if not yet interned.
+  STRATA_INLINE const Site* FindName(LocationId location,
+                                     std::string_view name) const {
+    const TextTail tail = TextTail::Of(name);
+    return sites_.Find(HashText(location, name, tail),
+                       [&](const Site& site) __attribute__((always_inline)) {
+                         return site.location == location && !site.has_op &&
+                                SameText(name, tail, site.label.name,
+                                         site.name_tail);
+                       });
+  }
+  STRATA_INLINE const Site* FindSite(LocationId location,
+                                     const Label& label) const {
+    const Site key = KeyOf(location, label);
+    return sites_.Find(
+        key.hash, [&](const Site& site) __attribute__((always_inline)) {
+          return site.location == location && SameLabel(key, site);
+        });
+  }
+
+  // A program has only so many literals, so they may go past the limits that
+  // names made at run time have used up.
+  enum class Origin : uint8_t { kRunTime, kLiteral };
+  SiteId InternSite(LocationId location, const Label& label,
+                    Origin origin = Origin::kRunTime) noexcept;
+  LocationId InternLocation(const SourceLocation& location) noexcept;
+  // `encoded` comes from EncodedVariant.
+  VariantId InternVariant(std::string_view encoded) noexcept;
+
+  uint32_t site_count() const { return sites_.size(); }
+  uint32_t location_count() const { return locations_.size(); }
+  uint32_t variant_count() const { return variants_.size(); }
+
+  const Site& site(SiteId id) const { return sites_[id]; }
+  // Null for kNoLocation.
+  const SourceLocation* location(LocationId id) const {
+    return id == kNoLocation ? nullptr : &locations_[id].location;
+  }
+  // Null for kNoVariant and kOtherVariant.
+  const OpVariant* variant(VariantId id) const {
+    return id <= kOtherVariant ? nullptr : &variants_[id].variant;
+  }
+
+ private:
+  struct Location {
+    SourceLocation location;
+    LocationId id = 0;
+    uint64_t hash = 0;
+  };
+  struct Variant {
+    std::string_view encoded;
+    OpVariant variant;
+    VariantId id = 0;
+    uint64_t hash = 0;
+  };
+  struct FirstWithLabel {
+    SiteId site = 0;
+    uint32_t id = 0;
+    uint64_t hash = 0;
+  };
+
+  static Symbols& CreateOfProcess();
+
+  // A site whose strings are still the caller's.
+  STRATA_INLINE static Site KeyOf(LocationId location, const Label& label) {
+    Site key = {.name_tail = TextTail::Of(label.name),
+                .location = location,
+                .label = label,
+                .type_tail = TextTail::Of(label.type),
+                .backend_tail = TextTail::Of(label.backend)};
+    key.has_op = !label.type.empty() || !label.backend.empty() ||
+                 label.id.has_value() || label.phase != kNoPhase;
+    key.hash = HashText(location, label.name, key.name_tail);
+    if (key.has_op) {
+      key.hash ^=
+          HashText(label.phase, label.type, key.type_tail) +
+          HashText(label.id.value_or(0), label.backend, key.backend_tail);
+    }
+    return key;
+  }
+  STRATA_INLINE static bool SameLabel(const Site& a, const Site& b) {
+    return a.label.phase == b.label.phase && a.label.id == b.label.id &&
+           SameText(a.label.name, a.name_tail, b.label.name, b.name_tail) &&
+           SameText(a.label.type, a.type_tail, b.label.type, b.type_tail) &&
+           SameText(a.label.backend, a.backend_tail, b.label.backend,
+                    b.backend_tail);
+  }
+
+  // Finds an entry, or else adds one under the lock if there is room.
+  template <typename Find, typename HasRoom, typename Add>
+  static uint32_t Intern(uint32_t fallback, const Find& find,
+                         const HasRoom& has_room, const Add& add) noexcept;
+  const Site& AddSite(LocationId location, const Label& label);
+  bool HasTextRoom(size_t bytes, size_t allowance = 1) const;
+  std::string_view Copy(std::string_view text);
+
+  static constinit std::atomic<Symbols*> of_process_;
+
+  InternTable<Site> sites_;
+  InternTable<FirstWithLabel> labels_;
+  InternTable<Location> locations_;
+  InternTable<Variant> variants_;
+  std::deque<std::string> text_;
+  std::atomic<size_t> text_bytes_{0};
+};
+
+}  // namespace strata::internal
+
+#endif  // STRATA_PROFILER_SYMBOLS_SYMBOLS_H_

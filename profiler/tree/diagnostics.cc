@@ -1,0 +1,105 @@
+#include "profiler/tree/diagnostics.h"
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "profiler/symbols/symbols.h"
+#include "profiler/tree/links.h"
+#include "profiler/tree/tally.h"
+#include "strata/event_tree.h"
+
+namespace strata::internal {
+namespace {
+
+// What is counted, in the singular, and what became of it.
+std::pair<const char*, std::string> Wording(DiagnosticKind kind) {
+  using enum DiagnosticKind;
+  switch (kind) {
+    case kDroppedScopes:
+      return {"scope",
+              "dropped on a full ring; the time counts as the parent's own"};
+    case kDroppedRecords:
+      return {"other record",
+              "(spans, marks, counters, measurements, contexts) dropped on a "
+              "full ring"};
+    case kTooManyNames:
+      return {"call",
+              absl::StrCat("named \"(other)\", past the limit of ",
+                           Symbols::kMaxSites, " names or ",
+                           Symbols::kMaxTextBytes >> 20, " MiB of them")};
+    case kTooManyPaths:
+      return {"call",
+              "folded into \"(other)\", past the limit on paths; "
+              "max_paths raises it"};
+    case kTooManyVariants:
+      return {"call",
+              absl::StrCat("not kept apart by shape, past the limit of ",
+                           Tally::kMaxVariants, " shapes a path or ",
+                           Symbols::kMaxVariants, " in all")};
+    case kTooManyMetrics:
+      return {"value",
+              absl::StrCat("lost, past the limit of ", Tally::kMaxMetrics,
+                           " measurements a path or that on names")};
+    case kTooManySpans:
+      return {"span", "left unfinished, because too many were open at once"};
+    case kClockSteppedBack:
+      return {"backward step", "of the clock, taken as no time"};
+    case kBeganEarlier:
+      return {"end",
+              "ignored, because the begin was in another recording or "
+              "on another thread"};
+    case kMisnested:
+      return {"scope",
+              "ended out of order or on another thread; use a Span "
+              "for work that crosses a co_await"};
+    case kForgottenContext:
+      return {"use",
+              absl::StrCat("of a context older than the last ", Links::kKept,
+                           "; its scopes are at the top level and its "
+                           "measurements lost")};
+    case kOutstandingMeasurements:
+      return {"deferred measurement", "not yet arrived"};
+    case kMeasuredNoScope:
+      return {"measurement", "lost, on a context made outside any scope"};
+    case kNotANumber:
+      return {"value", "ignored for not being finite"};
+    case kOutOfOrder:
+      return {"counter value", "taken out of order, after a long delay"};
+    case kInstrumentFailed:
+      return {"exception", "caught from an instrument"};
+    case kListenerFailed:
+      return {"exception", "caught from a listener"};
+    case kOutOfMemory:
+      return {"allocation", "failed in the profiler; events are missing"};
+  }
+  return {"problem", "of an unknown kind"};
+}
+
+}  // namespace
+
+void Diagnostics::Add(DiagnosticKind kind, int64_t count,
+                      std::string_view example) {
+  if (count == 0) return;
+  Entry& entry = entries_[kind];
+  entry.count += count;
+  if (entry.example.empty()) entry.example = example;
+}
+
+std::vector<Diagnostic> Diagnostics::List() const {
+  std::vector<Diagnostic> list;
+  for (const auto& [kind, entry] : entries_) {
+    const auto [noun, fate] = Wording(kind);
+    list.push_back(
+        {kind, entry.count,
+         absl::StrCat(entry.count, " ", noun, entry.count == 1 ? " " : "s ",
+                      fate, entry.example.empty() ? "" : " (first: ",
+                      entry.example, entry.example.empty() ? "." : ").")});
+  }
+  return list;
+}
+
+}  // namespace strata::internal

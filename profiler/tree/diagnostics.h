@@ -1,0 +1,33 @@
+#ifndef STRATA_PROFILER_TREE_DIAGNOSTICS_H_
+#define STRATA_PROFILER_TREE_DIAGNOSTICS_H_
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "strata/event_tree.h"
+
+namespace strata::internal {
+
+// Counts what went wrong, and words it.
+class Diagnostics {
+ public:
+  // Only the first `example` of a kind is kept.
+  void Add(DiagnosticKind kind, int64_t count = 1,
+           std::string_view example = {});
+  std::vector<Diagnostic> List() const;
+
+ private:
+  struct Entry {
+    int64_t count = 0;
+    std::string example;
+  };
+
+  std::map<DiagnosticKind, Entry> entries_;
+};
+
+}  // namespace strata::internal
+
+#endif  // STRATA_PROFILER_TREE_DIAGNOSTICS_H_

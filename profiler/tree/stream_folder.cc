@@ -1,0 +1,299 @@
+#include "profiler/tree/stream_folder.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "profiler/clock/timeline.h"
+#include "profiler/recorder/record.h"
+#include "profiler/symbols/symbols.h"
+#include "profiler/tree/cell.h"
+#include "profiler/tree/links.h"
+#include "profiler/tree/stream_clock.h"
+#include "profiler/tree/tally.h"
+#include "profiler/tree/threads.h"
+#include "profiler/tree/tree_state.h"
+#include "strata/event.h"
+#include "strata/event_tree.h"
+#include "strata/internal/writer.h"
+
+namespace strata::internal {
+namespace {
+
+constexpr uint32_t kUntimedKeyBit = HighHalf(kUntimedBit);
+constexpr size_t kFirstFrames = 16;
+
+}  // namespace
+
+std::optional<CallTime> StreamFolder::Frame::TimeUpTo(int64_t ns) const {
+  if (!timed()) return std::nullopt;
+  // A Reset() may be a little later than events that were not yet collected.
+  const int64_t total_ns = std::max(ns - begin_ns, children_ns);
+  return CallTime{total_ns, total_ns - children_ns};
+}
+
+int64_t StreamFolder::Frame::NestedNanos(std::optional<CallTime> time) const {
+  if (!has_figures()) return children_ns;
+  return time ? time->total_ns : 0;
+}
+
+StreamFolder::StreamFolder(TreeState& state, uint32_t id, ThreadKey thread)
+    : state_(state),
+      thread_(state.threads.Live(thread)),
+      id_(id),
+      frames_(kFirstFrames) {
+  frames_[0].cell = &state_.threads.CellOf(thread_, kRootNode);
+  frames_[0].ending = Frame::kFull;
+}
+
+size_t StreamFolder::Fold(std::span<const Word> words) {
+  // The timeline may have grown since the piece was taken.
+  clock_.piece.end = StreamClock::kNever;
+  const Word* word = words.data();
+  const Word* const end = word + words.size();
+  while (word < end) {
+    if (!state_.wants_events && !step_.warmup) {
+      word = FoldQuickly(word, end);
+      if (word == end) break;
+    }
+    if (IsEnd(*word) || IsBegin(*word)) {
+      const Tag tag = TagIn(*word);
+      const int64_t ns = (tag & kUntimedBit) != 0
+                             ? clock_.last_ns
+                             : Nanos(clock_.FullTick(LowHalf(*word)));
+      if (IsEnd(*word++)) {
+        End(tag, ns);
+      } else {
+        Begin(tag, ns, nullptr);
+      }
+      continue;
+    }
+    const RecordHeader header = RecordHeader::From(*word);
+    if (header.body_words >= end - word) return words.size();
+    if (!FoldRecord(header, word + 1)) break;
+    word += 1 + header.body_words;
+  }
+  return static_cast<size_t>(word - words.data());
+}
+
+const Word* StreamFolder::FoldQuickly(const Word* word, const Word* end) {
+  // The ring's lines are in the writer's cache.
+  constexpr size_t kPrefetchWords = 128;
+  Frame* top = &frames_[depth_];
+  const Frame* const last_frame = &frames_.back();
+  StreamClock clock = clock_;
+  const auto advance = [&clock](Word timed) __attribute__((always_inline)) {
+    const int64_t tick = clock.FullTick(LowHalf(timed));
+    if (!clock.Continues(tick)) [[unlikely]] {
+      return false;
+    }
+    clock.last_tick = tick;
+    clock.last_ns = clock.piece.segment.Nanos(tick);
+    return true;
+  };
+
+  for (; word < end; ++word) {
+    const Word current = *word;
+    const uint32_t tag = HighHalf(current);
+    if (IsEnd(current)) {
+      if (tag != top->ending) break;
+      Tally& tally = top->cell->measured;
+      if ((-tag & kUntimedKeyBit) != 0) {
+        tally.AddUntimed();
+        --top;
+        continue;
+      }
+      if (!advance(current)) break;
+      const int64_t ns = clock.last_ns - top->begin_ns;
+      const int64_t self_ns = ns - top->children_ns;
+      (--top)->children_ns += ns;
+      tally.AddTimed({ns, self_ns}, clock.last_ns);
+    } else {
+      __builtin_prefetch(word + kPrefetchWords);
+      Cell* cell = top->cell->children.Find(tag & ~kUntimedKeyBit);
+      if (cell == nullptr || top == last_frame) break;
+      if ((tag & kUntimedKeyBit) == 0) {
+        if (!advance(current)) break;
+        top[1].begin_ns = clock.last_ns;
+      }
+      ++top;
+      top->cell = cell;
+      top->children_ns = 0;
+      top->ending = -tag;
+    }
+  }
+  clock_.last_tick = clock.last_tick;
+  clock_.last_ns = clock.last_ns;
+  depth_ = static_cast<size_t>(top - frames_.data());
+  return word;
+}
+
+int64_t StreamFolder::Nanos(int64_t tick) {
+  if (!clock_.Continues(tick) && clock_.Seek(state_.timeline, tick)) {
+    state_.diagnostics.Add(DiagnosticKind::kClockSteppedBack);
+  }
+  clock_.last_tick = tick;
+  return clock_.last_ns = clock_.piece.segment.Nanos(tick);
+}
+
+OpenCall StreamFolder::Describe(const TreeState::Placement& placement,
+                                SiteId site, const ScopeBegin* with) {
+  OpenCall call = {.execution = {.id = ++state_.last_execution,
+                                 .step = step_,
+                                 .thread = thread_.key,
+                                 .node = placement.cell->node},
+                   .work = {},
+                   .site = site,
+                   .absorbed = placement.absorbed};
+  if (with != nullptr) {
+    if (with->step != 0) {
+      call.execution.step = {with->step,
+                             with->step <= state_.options.warmup_steps};
+    }
+    const auto amount = [&](uint32_t flag,
+                            double value) -> std::optional<double> {
+      if ((with->flags & flag) == 0) return std::nullopt;
+      if (std::isfinite(value)) return value;
+      state_.diagnostics.Add(DiagnosticKind::kNotANumber, 1,
+                             state_.symbols.site(site).label.name);
+      return std::nullopt;
+    };
+    call.work = {amount(ScopeBegin::kHasFlops, with->flops),
+                 amount(ScopeBegin::kHasBytes, with->bytes), with->variant};
+  }
+  call.execution.warmup = placement.warmup_call || call.execution.step.warmup;
+  return call;
+}
+
+void StreamFolder::EmitBegin(EventKind kind, const OpenCall& call,
+                             std::optional<int64_t> ns) {
+  Event& event = state_.Emit(kind, call.execution, call.site);
+  event.time_ns = ns;
+  event.flops = call.work.flops;
+  event.bytes = call.work.bytes;
+  event.variant = state_.symbols.variant(call.work.variant);
+}
+
+StreamFolder::Frame& StreamFolder::Push(Cell& cell, Tag tag, int64_t ns) {
+  if (depth_ + 1 == frames_.size()) frames_.resize(2 * frames_.size());
+  Frame& frame = frames_[++depth_];
+  frame.cell = &cell;
+  frame.begin_ns = ns;
+  frame.children_ns = 0;
+  frame.ending = HighHalf(-tag) | Frame::kFull;
+  frame.outer_step = step_;
+  frame.awaits_release = false;
+  return frame;
+}
+
+void StreamFolder::Begin(Tag tag, int64_t ns, const ScopeBegin* with) {
+  const bool is_step = (tag & DetailBit(Detail::kSteps)) != 0;
+  const TreeState::Placement placement = state_.Place(
+      thread_, *frames_[depth_].cell, HighHalf(tag) & ~kUntimedKeyBit,
+      SiteOf(tag), is_step ? NodeKind::kStep : NodeKind::kScope);
+  Frame& frame = Push(*placement.cell, tag, ns);
+  frame.call = Describe(placement, SiteOf(tag), with);
+  frame.awaits_release =
+      with != nullptr && (with->flags & ScopeBegin::kAwaitsRelease) != 0;
+  step_ = frame.call.execution.step;
+  if (state_.wants_events) {
+    EmitBegin(EventKind::kScopeBegin, frame.call,
+              frame.timed() ? std::optional(ns) : std::nullopt);
+  }
+}
+
+StreamFolder::Frame& StreamFolder::Complete(Frame& frame,
+                                            const StepState& step) {
+  if (frame.full()) return frame;
+  frame.ending |= Frame::kFull;
+  frame.call = Describe({frame.cell}, SiteOf(frame.tag()), nullptr);
+  frame.call.execution.step = frame.outer_step = step;
+  frame.call.execution.warmup = false;
+  frame.awaits_release = false;
+  return frame;
+}
+
+void StreamFolder::End(Tag tag, int64_t ns) {
+  if (frames_[depth_].tag() != tag && !UnwindTo(tag, ns)) return;
+  const Frame& frame = FullTop();
+  const std::optional<CallTime> time = frame.TimeUpTo(ns);
+  if (tag != kContextTag) {
+    const OpenCall& call = frame.call;
+    if (!call.absorbed) state_.FinishCall(*frame.cell, call, time, ns);
+    if (frame.awaits_release) {
+      reporting_.push_back({frame.cell, call.execution, call.site});
+    }
+    if (state_.wants_events) {
+      Event& event =
+          state_.Emit(EventKind::kScopeEnd, call.execution, call.site);
+      if (time) {
+        event.time_ns = ns;
+        event.duration_ns = time->total_ns + call.before_reset_ns;
+      }
+    }
+  }
+  Pop(time);
+}
+
+void StreamFolder::Pop(std::optional<CallTime> time) {
+  const Frame& frame = frames_[depth_--];
+  frames_[depth_].children_ns += frame.NestedNanos(time);
+  step_ = frame.outer_step;
+}
+
+bool StreamFolder::UnwindTo(Tag tag, int64_t ns) {
+  size_t match = depth_;
+  while (match > 0 && frames_[match].tag() != tag) --match;
+  if (match == 0 && tag == kContextTag) return false;
+  const std::string_view name =
+      tag == kContextTag ? "" : state_.symbols.site(SiteOf(tag)).label.name;
+  state_.diagnostics.Add(
+      depth_ == 0 ? DiagnosticKind::kBeganEarlier : DiagnosticKind::kMisnested,
+      1, name);
+  while (match > 0 && depth_ > match) {
+    const Frame& frame = FullTop();
+    const std::optional<CallTime> time = frame.TimeUpTo(ns);
+    if (frame.has_figures()) {
+      frame.cell->tally(frame.call.execution.warmup)
+          .AddPartial(Tally::Part::kUnfinished, time);
+    }
+    Pop(time);
+  }
+  return match > 0;
+}
+
+void StreamFolder::VisitOpenScopes(std::optional<int64_t> tick,
+                                   OpenScopeVisitor visit) const {
+  const int64_t ns =
+      tick ? clock_.NanosAt(state_.timeline, *tick) : clock_.last_ns;
+  int64_t open_child_ns = 0;
+  for (size_t depth = depth_; depth > 0; --depth) {
+    Frame frame = frames_[depth];
+    frame.children_ns += open_child_ns;
+    const std::optional<CallTime> time = frame.TimeUpTo(ns);
+    open_child_ns = frame.NestedNanos(time);
+    if (frame.has_figures()) {
+      visit(*frame.cell, frame.full() && frame.call.execution.warmup, time);
+    }
+  }
+}
+
+void StreamFolder::CarryOver(int64_t tick) {
+  if (depth_ == 0) return;
+  const int64_t ns = clock_.NanosAt(state_.timeline, tick);
+  StepState step = step_;
+  for (size_t depth = depth_; depth > 0; --depth) {
+    Frame& frame = Complete(frames_[depth], step);
+    step = frame.outer_step;
+    frame.call.carried_over = true;
+    if (frame.timed()) frame.call.before_reset_ns += ns - frame.begin_ns;
+    frame.begin_ns = ns;
+    frame.children_ns = 0;
+  }
+}
+
+}  // namespace strata::internal

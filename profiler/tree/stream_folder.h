@@ -1,0 +1,135 @@
+#ifndef STRATA_PROFILER_TREE_STREAM_FOLDER_H_
+#define STRATA_PROFILER_TREE_STREAM_FOLDER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "profiler/recorder/record.h"
+#include "profiler/symbols/symbols.h"
+#include "profiler/tree/cell.h"
+#include "profiler/tree/links.h"
+#include "profiler/tree/stream_clock.h"
+#include "profiler/tree/tally.h"
+#include "profiler/tree/threads.h"
+#include "profiler/tree/tree_state.h"
+#include "strata/internal/writer.h"
+
+namespace strata::internal {
+
+// Folds the words of one stream into the tree, keeping its parent stack.
+// stream_folder.cc has begins and ends; stream_records.cc the other records.
+class StreamFolder {
+ public:
+  StreamFolder(TreeState& state, uint32_t id, ThreadKey thread);
+  StreamFolder(const StreamFolder&) = delete;
+  StreamFolder& operator=(const StreamFolder&) = delete;
+
+  // `words` holds whole records. Returns how many it took: fewer than all if
+  // the next refers to a link that another stream has yet to give.
+  size_t Fold(std::span<const Word> words);
+
+  ThreadKey thread() const { return thread_.key; }
+  void Rename(SiteId name) { thread_.key.name = name; }
+
+  // Shows the open scopes with their time up to `tick`, or without one up to
+  // the stream's last event.
+  using OpenScopeVisitor =
+      absl::FunctionRef<void(Cell&, bool warmup, std::optional<CallTime>)>;
+  void VisitOpenScopes(std::optional<int64_t> tick,
+                       OpenScopeVisitor visit) const;
+  // Makes the open scopes count only from `tick`.
+  void CarryOver(int64_t tick);
+
+ private:
+  // Begins with what the quick loop uses.
+  struct Frame {
+    static constexpr uint64_t kFull = uint64_t{1} << 32;
+
+    bool full() const { return (ending & kFull) != 0; }
+    Tag tag() const { return TagIn(ending << 32); }
+    bool timed() const { return (tag() & kUntimedBit) == 0; }
+    bool has_figures() const {
+      return tag() != kContextTag && !(full() && call.absorbed);
+    }
+    // Nothing if it is not timed.
+    std::optional<CallTime> TimeUpTo(int64_t ns) const;
+    // What it takes from its parent's self time, given its own.
+    int64_t NestedNanos(std::optional<CallTime> time) const;
+
+    Cell* cell = nullptr;
+    int64_t begin_ns = 0;
+    int64_t children_ns = 0;
+    // The high half of its end word. With kFull, the fields below are valid,
+    // and since no word matches, the quick loop does not end the scope.
+    uint64_t ending = 0;
+
+    OpenCall call;
+    StepState outer_step;
+    bool awaits_release = false;
+  };
+
+  // A scope that has ended and whose instruments are reporting.
+  struct Reporting {
+    Cell* cell = nullptr;
+    Execution execution;
+    SiteId site = kOtherSite;
+  };
+
+  // Folds plain begins and ends of known paths, and stops at anything else.
+  const Word* FoldQuickly(const Word* word, const Word* end);
+
+  // `with` is null for a begin word. `ns` is ignored for an untimed one.
+  void Begin(Tag tag, int64_t ns, const ScopeBegin* with);
+  void End(Tag tag, int64_t ns);
+  Frame& Push(Cell& cell, Tag tag, int64_t ns);
+  // Fills in the rest of a frame that the quick loop pushed.
+  Frame& Complete(Frame& frame, const StepState& step);
+  Frame& FullTop() { return Complete(frames_[depth_], step_); }
+  // Ends the scopes above the one with `tag`. False if there is none.
+  bool UnwindTo(Tag tag, int64_t ns);
+  void Pop(std::optional<CallTime> time);
+  int64_t Nanos(int64_t tick);
+
+  // Describes a call that is beginning at `placement`.
+  OpenCall Describe(const TreeState::Placement& placement, SiteId site,
+                    const ScopeBegin* with);
+  void EmitBegin(EventKind kind, const OpenCall& call,
+                 std::optional<int64_t> ns);
+
+  // These return false if the record has to wait for a link.
+  bool FoldRecord(RecordHeader header, const Word* body);
+  bool Apply(uint32_t tag, const ScopeBegin& begin);
+  bool Apply(uint32_t site, const SpanBegin& span);
+  bool Apply(uint32_t stream, const SpanEnd& end);
+  bool Apply(uint32_t unused, const LinkToOpenScope& link);
+  bool Apply(uint32_t site, const Deferral& deferral);
+  bool Apply(uint32_t stream, const EnterContext& enter);
+  bool Apply(uint32_t site, const Measurement& measurement);
+  bool Apply(uint32_t stream, const LateMeasurement& late);
+  bool Apply(uint32_t site, const InstantMark& mark);
+  bool Apply(uint32_t site, const CounterValue& counter);
+  template <typename Body>
+  bool ApplyAs(RecordHeader header, const Word* body);
+
+  bool IsStillToCome(LinkKey key) const;
+  Execution* FindLink(LinkKey key);
+  LinkKey NoteLink(uint64_t link);
+  Reporting* ReportingAt(SiteId site);
+
+  TreeState& state_;
+  ThreadCells& thread_;
+  const uint32_t id_;
+  StreamClock clock_;
+  StepState step_;
+  std::vector<Frame> frames_;  // The root's, the open scopes', and spares.
+  size_t depth_ = 0;
+  std::vector<Reporting> reporting_;
+};
+
+}  // namespace strata::internal
+
+#endif  // STRATA_PROFILER_TREE_STREAM_FOLDER_H_

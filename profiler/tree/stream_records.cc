@@ -1,0 +1,230 @@
+// The part of StreamFolder that reads records longer than a begin or an end.
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <utility>
+
+#include "profiler/recorder/record.h"
+#include "profiler/symbols/symbols.h"
+#include "profiler/tree/cell.h"
+#include "profiler/tree/links.h"
+#include "profiler/tree/stream_folder.h"
+#include "profiler/tree/tally.h"
+#include "profiler/tree/tree_state.h"
+#include "strata/event.h"
+#include "strata/event_tree.h"
+#include "strata/internal/writer.h"
+
+namespace strata::internal {
+namespace {
+
+// A ChildTable key that no word has: the kind goes in bits that tags leave 0.
+uint32_t KeyOf(SiteId site, NodeKind kind) {
+  return site | static_cast<uint32_t>(kind) << 24;
+}
+
+}  // namespace
+
+template <typename Body>
+bool StreamFolder::ApplyAs(RecordHeader header, const Word* body) {
+  if (header.body_words != kBodyWords<Body>) return true;
+  Body copy;
+  std::memcpy(static_cast<void*>(&copy), body, sizeof copy);
+  return Apply(header.value, copy);
+}
+
+bool StreamFolder::FoldRecord(RecordHeader header, const Word* body) {
+  switch (header.kind) {
+    case RecordKind::kEpoch:
+      clock_.epoch_start = uint64_t{header.value} << 32;
+      return true;
+    case RecordKind::kRelease:
+      if (ReportingAt(header.value) != nullptr) reporting_.pop_back();
+      return true;
+    case ScopeBegin::kKind:
+      return ApplyAs<ScopeBegin>(header, body);
+    case SpanBegin::kKind:
+      return ApplyAs<SpanBegin>(header, body);
+    case SpanEnd::kKind:
+      return ApplyAs<SpanEnd>(header, body);
+    case LinkToOpenScope::kKind:
+      return ApplyAs<LinkToOpenScope>(header, body);
+    case Deferral::kKind:
+      return ApplyAs<Deferral>(header, body);
+    case EnterContext::kKind:
+      return ApplyAs<EnterContext>(header, body);
+    case Measurement::kKind:
+      return ApplyAs<Measurement>(header, body);
+    case LateMeasurement::kKind:
+      return ApplyAs<LateMeasurement>(header, body);
+    case InstantMark::kKind:
+      return ApplyAs<InstantMark>(header, body);
+    case CounterValue::kKind:
+      return ApplyAs<CounterValue>(header, body);
+  }
+  return true;
+}
+
+bool StreamFolder::IsStillToCome(LinkKey key) const {
+  const auto [stream, link] = key;
+  if (stream > state_.last_stream_id) return true;
+  const auto source = state_.last_links.find(stream);
+  return source != state_.last_links.end() && source->second < link;
+}
+
+Execution* StreamFolder::FindLink(LinkKey key) {
+  if (const auto span = state_.open_spans.find(key);
+      span != state_.open_spans.end()) {
+    return &span->second.execution;
+  }
+  Execution* execution = state_.links.Find(key);
+  if (execution == nullptr) {
+    state_.diagnostics.Add(DiagnosticKind::kForgottenContext);
+  }
+  return execution;
+}
+
+LinkKey StreamFolder::NoteLink(uint64_t link) {
+  state_.last_links[id_] = link;
+  return {id_, link};
+}
+
+StreamFolder::Reporting* StreamFolder::ReportingAt(SiteId site) {
+  // It is missing if the scope began in an earlier recording.
+  return !reporting_.empty() && reporting_.back().site == site
+             ? &reporting_.back()
+             : nullptr;
+}
+
+bool StreamFolder::Apply(uint32_t tag_half, const ScopeBegin& begin) {
+  const Tag tag = Tag{tag_half} << 32;
+  Begin(tag, (tag & kUntimedBit) != 0 ? 0 : Nanos(begin.tick), &begin);
+  return true;
+}
+
+bool StreamFolder::Apply(uint32_t site, const SpanBegin& span) {
+  const NodeKind kind =
+      span.begin.step != 0 ? NodeKind::kStep : NodeKind::kSpan;
+  const TreeState::Placement placement = state_.Place(
+      thread_, *frames_[depth_].cell, KeyOf(site, kind), site, kind,
+      /*is_span=*/true);
+  const OpenSpan open = {Describe(placement, site, &span.begin),
+                         Nanos(span.begin.tick)};
+  const LinkKey key = NoteLink(span.link);
+  if (state_.open_spans.size() < TreeState::kMaxOpenSpans) {
+    state_.open_spans.insert_or_assign(key, open);
+  } else {
+    state_.diagnostics.Add(DiagnosticKind::kTooManySpans);
+    placement.cell->tally(open.execution.warmup)
+        .AddPartial(Tally::Part::kUnfinished, std::nullopt);
+    state_.links.Add(key, open.execution);
+  }
+  if (state_.wants_events)
+    EmitBegin(EventKind::kSpanBegin, open, open.begin_ns);
+  return true;
+}
+
+bool StreamFolder::Apply(uint32_t stream, const SpanEnd& end) {
+  const LinkKey key = {stream, end.link};
+  const auto found = state_.open_spans.find(key);
+  if (found == state_.open_spans.end()) {
+    if (IsStillToCome(key)) return false;
+    state_.diagnostics.Add(DiagnosticKind::kBeganEarlier);
+    return true;
+  }
+  const OpenSpan& span = found->second;
+  const Execution& execution = span.execution;
+  const int64_t end_ns = Nanos(end.tick);
+  const int64_t ns = std::max<int64_t>(end_ns - span.begin_ns, 0);
+  state_.FinishCall(state_.CellOf(execution), span, CallTime{ns, ns}, end_ns);
+  if (state_.wants_events) {
+    Event& event = state_.Emit(EventKind::kSpanEnd, execution, span.site);
+    event.time_ns = end_ns;
+    event.duration_ns = ns + span.before_reset_ns;
+  }
+  state_.links.Add(key, execution);
+  state_.open_spans.erase(found);
+  return true;
+}
+
+bool StreamFolder::Apply(uint32_t /*unused*/, const LinkToOpenScope& link) {
+  state_.links.Add(NoteLink(link.link), FullTop().call.execution);
+  return true;
+}
+
+bool StreamFolder::Apply(uint32_t site, const Deferral& deferral) {
+  const LinkKey key = NoteLink(deferral.link);
+  const Reporting* scope = ReportingAt(site);
+  Execution& execution =
+      state_.links.Add(key, scope != nullptr ? scope->execution : Execution{});
+  execution.awaited = execution.id > state_.last_execution_before_reset;
+  if (execution.awaited) ++state_.outstanding_measurements;
+  return true;
+}
+
+bool StreamFolder::Apply(uint32_t stream, const EnterContext& enter) {
+  if (IsStillToCome({stream, enter.link})) return false;
+  const Execution* found = FindLink({stream, enter.link});
+  const Execution execution = found != nullptr ? *found : Execution{};
+  // Under no scope, there is nothing to be asynchronous to.
+  const bool is_context = execution.node != kRootNode;
+  Frame& frame =
+      Push(state_.threads.CellOf(thread_, execution.node, is_context),
+           kContextTag, 0);
+  frame.call = {.execution = execution, .work = {}};
+  frame.call.execution.awaited = false;
+  step_ = execution.step;
+  return true;
+}
+
+bool StreamFolder::Apply(uint32_t site, const Measurement& measurement) {
+  if (const Reporting* scope = ReportingAt(site)) {
+    state_.AddMeasurement(*scope->cell, scope->execution,
+                          LowHalf(measurement.metric), measurement.value,
+                          clock_.last_ns);
+  }
+  return true;
+}
+
+bool StreamFolder::Apply(uint32_t stream, const LateMeasurement& late) {
+  if (IsStillToCome({stream, late.link})) return false;
+  const int64_t ns = Nanos(late.tick);
+  Execution* execution = FindLink({stream, late.link});
+  if (execution == nullptr) return true;
+  if (execution->node == kRootNode) {
+    state_.diagnostics.Add(DiagnosticKind::kMeasuredNoScope);
+    return true;
+  }
+  if (std::exchange(execution->awaited, false) &&
+      execution->id > state_.last_execution_before_reset) {
+    --state_.outstanding_measurements;
+  }
+  state_.AddMeasurement(state_.CellOf(*execution), *execution,
+                        LowHalf(late.measurement.metric),
+                        late.measurement.value, ns);
+  return true;
+}
+
+bool StreamFolder::Apply(uint32_t site, const InstantMark& mark) {
+  const TreeState::Placement placement =
+      state_.Place(thread_, *frames_[depth_].cell, KeyOf(site, NodeKind::kMark),
+                   site, NodeKind::kMark);
+  const int64_t ns = Nanos(mark.tick);
+  if (!placement.absorbed) placement.cell->tally(step_.warmup).AddUntimed();
+  if (state_.wants_events) {
+    EmitBegin(EventKind::kMark, Describe(placement, site, nullptr), ns);
+  }
+  return true;
+}
+
+bool StreamFolder::Apply(uint32_t site, const CounterValue& counter) {
+  Execution within = FullTop().call.execution;
+  within.thread = thread_.key;
+  state_.AddCounterValue(site, counter.sequence, counter.value, within,
+                         Nanos(counter.tick));
+  return true;
+}
+
+}  // namespace strata::internal

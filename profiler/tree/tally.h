@@ -1,0 +1,129 @@
+#ifndef STRATA_PROFILER_TREE_TALLY_H_
+#define STRATA_PROFILER_TREE_TALLY_H_
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "profiler/base/wide_integers.h"
+#include "profiler/symbols/symbols.h"
+#include "profiler/tree/histogram.h"
+#include "strata/base.h"
+#include "strata/event_tree.h"
+
+namespace strata::internal {
+
+// The running form of a Metric.
+struct MetricTally {
+  void Add(double value, int64_t at_ns) {
+    Merge({site, 1, value, value, value, value, std::max(at_ns, latest_at_ns)});
+  }
+  void Merge(const MetricTally& other);
+  Metric ToMetric(const Symbols& symbols) const;
+
+  SiteId site = kOtherSite;
+  int64_t count = 0;
+  double sum = 0;
+  double min = std::numeric_limits<double>::infinity();
+  double max = -std::numeric_limits<double>::infinity();
+  double latest = 0;
+  int64_t latest_at_ns = std::numeric_limits<int64_t>::min();
+};
+
+// What an Op says of one call.
+struct CallWork {
+  bool empty() const { return !flops && !bytes && variant == kNoVariant; }
+
+  std::optional<double> flops;
+  std::optional<double> bytes;
+  VariantId variant = kNoVariant;
+};
+
+// The time of one call, whole or in part.
+struct CallTime {
+  int64_t total_ns = 0;
+  int64_t self_ns = 0;
+};
+
+// The running form of Figures.
+class Tally {
+ public:
+  // Per path and thread.
+  static constexpr size_t kMaxMetrics = 64;
+  static constexpr size_t kMaxVariants = 256;
+
+  STRATA_INLINE void AddTimed(CallTime time, int64_t end_ns) {
+    const int64_t ns = time.total_ns;
+    ++timed_;
+    total_ns_ += ns;
+    self_ns_ += time.self_ns;
+    squares_ += Uint128{static_cast<uint64_t>(ns)} * static_cast<uint64_t>(ns);
+    if (ns < min_ns_) [[unlikely]]
+      min_ns_ = ns;
+    if (ns > max_ns_) [[unlikely]]
+      max_ns_ = ns;
+    latest_ns_ = ns;
+    latest_end_ns_ = end_ns;
+    histogram_.Add(ns);
+  }
+  STRATA_INLINE void AddUntimed() { ++untimed_; }
+
+  enum class Part : uint8_t { kUnfinished, kCarriedOver };
+  void AddPartial(Part part, std::optional<CallTime> time);
+
+  // These return false for a variant or metric past the limit.
+  bool AddWork(const CallWork& work, std::optional<int64_t> total_ns);
+  bool AddMetric(SiteId metric, double value, int64_t at_ns);
+
+  void Merge(const Tally& other);
+
+  bool empty() const { return calls() == 0 && extras_ == nullptr; }
+  int64_t calls() const { return timed_ + untimed_; }
+  int64_t timed() const { return timed_; }
+  // The estimated time of the calls that were not timed.
+  std::optional<int64_t> UntimedNanos() const;
+  Figures ToFigures(const Symbols& symbols) const;
+
+ private:
+  struct VariantTally {
+    VariantId id = kNoVariant;
+    int64_t count = 0;
+    int64_t timed = 0;
+    int64_t total_ns = 0;
+  };
+  // What most paths never need.
+  struct Extras {
+    int64_t unfinished = 0;
+    int64_t carried_over = 0;
+    std::optional<CallTime> partial;
+    std::optional<double> flops;
+    std::optional<double> bytes;
+    std::vector<MetricTally> metrics;
+    std::vector<VariantTally> variants;  // Sorted by id.
+  };
+
+  Extras& extras();
+  bool AddVariant(VariantTally added, size_t limit);
+  MetricTally* FindOrAddMetric(SiteId metric, size_t limit);
+  void FillTimedFigures(Figures& figures) const;
+
+  int64_t untimed_ = 0;
+  int64_t timed_ = 0;
+  Uint128 squares_ = 0;
+  int64_t total_ns_ = 0;
+  int64_t min_ns_ = std::numeric_limits<int64_t>::max();
+  int64_t self_ns_ = 0;
+  int64_t max_ns_ = 0;
+  int64_t latest_ns_ = 0;
+  int64_t latest_end_ns_ = std::numeric_limits<int64_t>::min();
+  Histogram histogram_;
+  std::unique_ptr<Extras> extras_;
+};
+
+}  // namespace strata::internal
+
+#endif  // STRATA_PROFILER_TREE_TALLY_H_

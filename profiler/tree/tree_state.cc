@@ -1,0 +1,171 @@
+#include "profiler/tree/tree_state.h"
+
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "profiler/symbols/symbols.h"
+#include "profiler/tree/cell.h"
+#include "profiler/tree/links.h"
+#include "profiler/tree/paths.h"
+#include "profiler/tree/tally.h"
+#include "profiler/tree/threads.h"
+#include "strata/event.h"
+#include "strata/event_tree.h"
+#include "strata/label.h"
+
+namespace strata::internal {
+
+TreeState::Placement TreeState::PlaceSlowly(ThreadCells& thread, Cell& parent,
+                                            uint32_t key, SiteId site,
+                                            NodeKind kind, bool is_span) {
+  Edge edge = {parent.node, symbols.site(site).label_id, kind,
+               is_span || parent.is_context};
+  if (paths[parent.node].is_overflow) {
+    diagnostics.Add(DiagnosticKind::kTooManyPaths);
+    if (!edge.asynchronous) return {.cell = &parent, .absorbed = true};
+    // Its time is no part of the parent's, so it needs a node: one at most.
+    if (paths[parent.node].asynchronous)
+      edge.parent = paths[parent.node].parent;
+    edge.label = kOtherSite;
+    return {&threads.CellOf(thread, paths.Add(edge, /*is_overflow=*/true))};
+  }
+
+  std::optional<NodeId> node = paths.Find(edge);
+  const bool has_room =
+      (node && threads.HasCell(thread, *node)) ||
+      ((node || paths.size() <= options.max_paths) &&
+       threads.cell_count() < kCellsPerPath * (options.max_paths + 1000));
+  if (!has_room) {
+    diagnostics.Add(DiagnosticKind::kTooManyPaths);
+    edge.label = kOtherSite;
+    return {&threads.CellOf(thread, paths.Add(edge, /*is_overflow=*/true))};
+  }
+
+  if (!node) node = paths.Add(edge);
+  PathNode& path = paths[*node];
+  path.NoteLocation(symbols.site(site).location);
+  Cell& cell = threads.CellOf(thread, *node);
+  if (kind != NodeKind::kMark && path.warmup_calls < options.warmup_calls) {
+    ++path.warmup_calls;
+    return {.cell = &cell, .warmup_call = true};
+  }
+  parent.children.Add(key, &cell);
+  return {&cell};
+}
+
+void TreeState::FinishCall(Cell& cell, const OpenCall& call,
+                           std::optional<CallTime> time, int64_t end_ns) {
+  Tally& tally = cell.tally(call.execution.warmup);
+  if (call.carried_over) {
+    tally.AddPartial(Tally::Part::kCarriedOver, time);
+    return;
+  }
+  if (time) {
+    tally.AddTimed(*time, end_ns);
+  } else {
+    tally.AddUntimed();
+  }
+  if (!call.work.empty() &&
+      !tally.AddWork(call.work,
+                     time ? std::optional(time->total_ns) : std::nullopt)) {
+    diagnostics.Add(DiagnosticKind::kTooManyVariants);
+  }
+}
+
+bool TreeState::IsUsable(SiteId metric, double value) {
+  if (metric == kOtherSite) {
+    diagnostics.Add(DiagnosticKind::kTooManyMetrics);
+    return false;
+  }
+  if (std::isfinite(value)) return true;
+  diagnostics.Add(DiagnosticKind::kNotANumber, 1,
+                  symbols.site(metric).label.name);
+  return false;
+}
+
+void TreeState::AddMeasurement(Cell& cell, const Execution& execution,
+                               SiteId metric, double value, int64_t at_ns) {
+  if (!IsUsable(metric, value)) return;
+  if (execution.id > last_execution_before_reset &&
+      !cell.tally(execution.warmup).AddMetric(metric, value, at_ns)) {
+    diagnostics.Add(DiagnosticKind::kTooManyMetrics);
+  }
+  if (!wants_events) return;
+  Event& event =
+      Emit(EventKind::kMeasurement, execution, paths[execution.node].label);
+  event.location = nullptr;
+  event.metric = symbols.site(metric).label.name;
+  event.unit = symbols.site(metric).label.type;
+  event.value = value;
+}
+
+void TreeState::AddCounterValue(SiteId site, int64_t sequence, double value,
+                                const Execution& within, int64_t at_ns) {
+  Counter& counter = counters_[site];
+  counter.tally.site = site;
+  const auto apply = [&](const CounterSample& sample) {
+    ApplyCounterSample(counter, sample);
+  };
+  if (!counter.merge.Push(sequence, {value, at_ns, within}, apply)) {
+    diagnostics.Add(DiagnosticKind::kOutOfOrder);
+  }
+}
+
+void TreeState::ApplyCounterSample(Counter& counter,
+                                   const CounterSample& sample) {
+  if (!IsUsable(counter.tally.site, sample.value)) return;
+  counter.tally.Add(sample.value, sample.at_ns);
+  if (!wants_events) return;
+  Event& event = Emit(EventKind::kCounter, sample.within, counter.tally.site);
+  event.is_step = false;
+  event.time_ns = sample.at_ns;
+  event.metric = event.label->name;
+  event.unit = event.label->type;
+  event.value = sample.value;
+}
+
+void TreeState::FinishCounters() {
+  for (auto& entry : counters_) {
+    Counter& counter = entry.second;
+    counter.merge.Finish([&](const CounterSample& sample) {
+      ApplyCounterSample(counter, sample);
+    });
+  }
+}
+
+void TreeState::ClearCounters() {
+  for (auto& [site, counter] : counters_) counter.tally = {.site = site};
+}
+
+std::vector<Metric> TreeState::Counters() const {
+  std::vector<Metric> list;
+  for (const auto& [site, counter] : counters_) {
+    if (counter.tally.count > 0)
+      list.push_back(counter.tally.ToMetric(symbols));
+  }
+  return list;
+}
+
+Event& TreeState::Emit(EventKind kind, const Execution& execution,
+                       SiteId site) {
+  const PathNode& path = paths[execution.node];
+  const Site& source = symbols.site(site);
+  Event& event = events.emplace_back();
+  event.kind = kind;
+  event.is_step = path.kind == NodeKind::kStep;
+  event.warmup = execution.warmup;
+  event.thread = execution.thread.id;
+  event.thread_name = symbols.site(execution.thread.name).label.name;
+  event.label = &symbols.site(source.label_id).label;
+  event.location = symbols.location(source.location);
+  event.node = execution.node;
+  event.parent = path.parent;
+  event.depth = path.depth;
+  event.execution = execution.id;
+  event.step = execution.step.number;
+  return event;
+}
+
+}  // namespace strata::internal

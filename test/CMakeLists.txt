@@ -11,6 +11,8 @@ function(strata_add_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120)
 endfunction()
 
+add_subdirectory(profiler)
+add_subdirectory(instruments)
 add_subdirectory(docs)
 add_subdirectory(package)
 add_subdirectory(workloads)

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-namespace strata::internal {
+namespace strata::reporting {
 
 // Such as "-1,234,567", in every locale.
 inline std::string GroupDigits(std::int64_t number) {
@@ -18,6 +18,6 @@ inline std::string GroupDigits(std::int64_t number) {
   return text;
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting
 
 #endif  // STRATA_LISTENERS_DIGITS_H_

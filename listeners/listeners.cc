@@ -47,7 +47,7 @@ void TreeListener::Report(std::ostream& out) const {
 }
 
 TimingListener::TimingListener(const TimingOptions& options)
-    : timings_(std::make_unique<internal::NameTimings>(options)) {}
+    : timings_(std::make_unique<reporting::NameTimings>(options)) {}
 
 TimingListener::~TimingListener() = default;
 
@@ -79,14 +79,14 @@ void TimingListener::Reset(std::string_view name) {
 
 void TimingListener::Report(std::ostream& out) const {
   std::unique_lock lock(mutex_);
-  const internal::Table table = timings_->ToTable();
+  const reporting::Table table = timings_->ToTable();
   lock.unlock();
-  internal::PrintTables(out, {&table, 1}, {});
+  reporting::PrintTables(out, {&table, 1}, {});
 }
 
 EventSequenceListener::EventSequenceListener(
     const EventSequenceOptions& options)
-    : sequence_(std::make_unique<internal::EventSequence>(options)) {}
+    : sequence_(std::make_unique<reporting::EventSequence>(options)) {}
 
 EventSequenceListener::~EventSequenceListener() = default;
 
@@ -103,9 +103,9 @@ void EventSequenceListener::Clear() {
 void EventSequenceListener::Print(std::ostream& out,
                                   const ReportOptions& options) const {
   std::unique_lock lock(mutex_);
-  const internal::Table table = sequence_->ToTable(options.detailed);
+  const reporting::Table table = sequence_->ToTable(options.detailed);
   lock.unlock();
-  internal::PrintTables(out, {&table, 1}, options);
+  reporting::PrintTables(out, {&table, 1}, options);
 }
 
 void EventSequenceListener::OnEvents(std::span<const Event> events) {

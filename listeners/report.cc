@@ -14,10 +14,10 @@ namespace strata {
 
 void PrintReport(std::ostream& out, const EventTree& tree,
                  const ReportOptions& options) {
-  std::vector<internal::Table> tables;
-  internal::AppendView(tree, options, tables);
-  internal::AppendFooter(tree, tables);
-  internal::PrintTables(out, tables, options);
+  std::vector<reporting::Table> tables;
+  reporting::AppendView(tree, options, tables);
+  reporting::AppendFooter(tree, tables);
+  reporting::PrintTables(out, tables, options);
 }
 
 std::string FormatReport(const EventTree& tree, const ReportOptions& options) {

@@ -19,7 +19,7 @@
 #include "strata/event_tree.h"
 #include "strata/report.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 namespace {
 
 std::string TitleOf(const ThreadTree& thread) {
@@ -68,4 +68,4 @@ void PrintTables(std::ostream& out, std::span<const Table> tables,
   out.write(text.data(), static_cast<std::streamsize>(text.size()));
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting

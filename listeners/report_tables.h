@@ -11,7 +11,7 @@
 #include "strata/event_tree.h"
 #include "strata/report.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 
 // Appends the chosen view: one table, or one for each thread.
 void AppendView(const EventTree& tree, const ReportOptions& options,
@@ -22,6 +22,6 @@ void AppendFooter(const EventTree& tree, std::vector<Table>& tables);
 void PrintTables(std::ostream& out, std::span<const Table> tables,
                  const ReportOptions& options);
 
-}  // namespace strata::internal
+}  // namespace strata::reporting
 
 #endif  // STRATA_LISTENERS_REPORT_TABLES_H_

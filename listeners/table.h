@@ -11,7 +11,7 @@
 #include <variant>
 #include <vector>
 
-namespace strata::internal {
+namespace strata::reporting {
 
 // No value. A person sees `shown`, and a program null.
 struct Null {
@@ -90,6 +90,6 @@ struct Table {
   std::vector<std::string> diagnostics = {};
 };
 
-}  // namespace strata::internal
+}  // namespace strata::reporting
 
 #endif  // STRATA_LISTENERS_TABLE_H_

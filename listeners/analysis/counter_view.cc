@@ -8,7 +8,7 @@
 #include "listeners/table.h"
 #include "strata/event_tree.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 
 Table CounterView(std::span<const Metric> counters) {
   Table table = {
@@ -33,4 +33,4 @@ Table CounterView(std::span<const Metric> counters) {
   return table;
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting

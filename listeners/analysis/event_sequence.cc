@@ -12,7 +12,7 @@
 #include "strata/event.h"
 #include "strata/label.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 namespace {
 
 std::vector<Column> Columns() {
@@ -95,6 +95,7 @@ Row EventSequence::ToRow(const Entry& entry, std::int64_t origin_ns,
   Cell duration;
   Cell value;
   if (event.kind == EventKind::kCounter) {
+    row.qualifier = "counter";
     value = {.value = event.value, .unit = event.unit};
   } else if (event.kind == EventKind::kMark) {
     AppendWord(row.qualifier, "mark");
@@ -143,4 +144,4 @@ Table EventSequence::ToTable(bool detailed) const {
   return table;
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting

@@ -11,7 +11,7 @@
 #include "strata/event.h"
 #include "strata/listeners.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 
 // The first events of a recording or of one step. It has no lock.
 class EventSequence {
@@ -53,6 +53,6 @@ class EventSequence {
   std::int64_t left_out_ = 0;
 };
 
-}  // namespace strata::internal
+}  // namespace strata::reporting
 
 #endif  // STRATA_LISTENERS_ANALYSIS_EVENT_SEQUENCE_H_

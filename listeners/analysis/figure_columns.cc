@@ -13,7 +13,7 @@
 #include "listeners/table.h"
 #include "strata/event_tree.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 namespace {
 
 struct Subject {
@@ -196,4 +196,4 @@ void Accumulate(Figures& sum, const Figures& part, bool with_total) {
   if (part.count > 0) AddPerCallFigures(sum, part);
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting

@@ -11,7 +11,7 @@
 #include "listeners/table.h"
 #include "strata/event_tree.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 
 enum class Figure : std::uint8_t {
   kCount,
@@ -66,6 +66,6 @@ bool HasCalls(const Figures& figures);
 // an extreme unknown.
 void Accumulate(Figures& sum, const Figures& part, bool with_total = true);
 
-}  // namespace strata::internal
+}  // namespace strata::reporting
 
 #endif  // STRATA_LISTENERS_ANALYSIS_FIGURE_COLUMNS_H_

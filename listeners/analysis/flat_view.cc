@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -18,7 +19,7 @@
 #include "strata/event_tree.h"
 #include "strata/label.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 namespace {
 
 constexpr auto kFigures = std::to_array<FigureChoice>({
@@ -108,10 +109,10 @@ Table FlatView(const Tree& tree, const ViewOptions& options) {
   std::vector<const Group*> falling;
   falling.reserve(groups.size());
   for (const Group& group : groups) falling.push_back(&group);
-  std::stable_sort(falling.begin(), falling.end(),
-                   [](const Group* left, const Group* right) {
-                     return left->figures.self_ns > right->figures.self_ns;
-                   });
+  std::ranges::sort(falling, [](const Group* left, const Group* right) {
+    return std::pair(left->figures.self_ns, right->label.name) >
+           std::pair(right->figures.self_ns, left->label.name);
+  });
 
   std::int64_t all_self_ns = 0;
   std::vector<Weight> weights;
@@ -159,4 +160,4 @@ Table FlatView(const Tree& tree, const ViewOptions& options) {
   return table;
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting

@@ -5,9 +5,10 @@
 #include <cstdint>
 #include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
-namespace strata::internal {
+namespace strata::reporting {
 
 std::vector<bool> ChooseFolded(std::span<const Weight> siblings,
                                std::int64_t whole_ns, double fold) {
@@ -19,11 +20,11 @@ std::vector<bool> ChooseFolded(std::span<const Weight> siblings,
 
   // Among equals the last seen go first.
   std::vector<std::size_t> rising(siblings.size());
-  std::iota(rising.rbegin(), rising.rend(), std::size_t{0});
-  std::stable_sort(rising.begin(), rising.end(),
-                   [&](std::size_t left, std::size_t right) {
-                     return siblings[left].ns < siblings[right].ns;
-                   });
+  std::iota(rising.begin(), rising.end(), std::size_t{0});
+  std::ranges::sort(rising, [&](std::size_t left, std::size_t right) {
+    return std::pair(siblings[left].ns, right) <
+           std::pair(siblings[right].ns, left);
+  });
 
   const double threshold = fold * static_cast<double>(whole_ns);
   double room = kThresholdsInAFold * threshold;
@@ -45,4 +46,4 @@ std::vector<bool> ChooseFolded(std::span<const Weight> siblings,
   return folded;
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting

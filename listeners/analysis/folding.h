@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-namespace strata::internal {
+namespace strata::reporting {
 
 struct Weight {
   std::int64_t ns = 0;
@@ -20,6 +20,6 @@ struct Weight {
 std::vector<bool> ChooseFolded(std::span<const Weight> siblings,
                                std::int64_t whole_ns, double fold);
 
-}  // namespace strata::internal
+}  // namespace strata::reporting
 
 #endif  // STRATA_LISTENERS_ANALYSIS_FOLDING_H_

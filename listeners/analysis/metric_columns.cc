@@ -11,7 +11,7 @@
 #include "listeners/table.h"
 #include "strata/event_tree.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 namespace {
 
 constexpr std::size_t kMaxColumns = 4;
@@ -40,10 +40,9 @@ MetricColumns::MetricColumns(const Tree& tree, bool detailed,
       if (paths[key]++ == 0) keys_.push_back(key);
     }
   }
-  std::stable_sort(keys_.begin(), keys_.end(),
-                   [&](const Key& left, const Key& right) {
-                     return paths.at(left) > paths.at(right);
-                   });
+  std::ranges::sort(keys_, [&](const Key& left, const Key& right) {
+    return std::pair(paths.at(left), right) > std::pair(paths.at(right), left);
+  });
   keys_.resize(std::min(keys_.size(), kMaxColumns));
   for (const auto& [name, unit] : keys_) {
     columns.push_back(MetricColumn("mean", name, unit));
@@ -79,4 +78,4 @@ Cell MeanOf(const Metric& metric) {
   return {metric.sum / static_cast<double>(metric.count)};
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting

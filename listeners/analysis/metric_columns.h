@@ -8,7 +8,7 @@
 #include "listeners/table.h"
 #include "strata/event_tree.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 
 // Places the instruments' measurements in a table. Those on most paths get a
 // column with their mean, and the rest go with their rows as fields.
@@ -30,6 +30,6 @@ class MetricColumns {
 // Unknown if the metric has no values.
 Cell MeanOf(const Metric& metric);
 
-}  // namespace strata::internal
+}  // namespace strata::reporting
 
 #endif  // STRATA_LISTENERS_ANALYSIS_METRIC_COLUMNS_H_

@@ -17,7 +17,7 @@
 #include "strata/event_tree.h"
 #include "strata/listeners.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 namespace {
 
 constexpr auto kFigures = std::to_array<FigureChoice>({
@@ -119,4 +119,4 @@ Table NameTimings::ToTable() const {
   return table;
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting

@@ -10,7 +10,7 @@
 #include "strata/event.h"
 #include "strata/listeners.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 
 // The state of a TimingListener, without the lock.
 class NameTimings {
@@ -36,6 +36,6 @@ class NameTimings {
   std::int64_t left_out_ = 0;
 };
 
-}  // namespace strata::internal
+}  // namespace strata::reporting
 
 #endif  // STRATA_LISTENERS_ANALYSIS_NAME_TIMINGS_H_

@@ -8,7 +8,7 @@
 #include "listeners/table.h"
 #include "strata/event_tree.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 
 Table SummaryOf(const EventTree& tree) {
   const Summary& summary = tree.summary;
@@ -48,4 +48,4 @@ Table SummaryOf(const EventTree& tree) {
   return table;
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting

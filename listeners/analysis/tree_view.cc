@@ -20,7 +20,7 @@
 #include "strata/event_tree.h"
 #include "strata/label.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 namespace {
 
 constexpr auto kFigures = std::to_array<FigureChoice>({
@@ -325,4 +325,4 @@ Table TreeView(const Tree& tree, std::int64_t recorded_ns,
   return Builder(tree, recorded_ns, options).Build();
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting

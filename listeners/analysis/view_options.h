@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-namespace strata::internal {
+namespace strata::reporting {
 
 // See ReportOptions. The defaults give a program's table: every row, and no
 // synthetic one.
@@ -14,6 +14,6 @@ struct ViewOptions {
   bool detailed = false;
 };
 
-}  // namespace strata::internal
+}  // namespace strata::reporting
 
 #endif  // STRATA_LISTENERS_ANALYSIS_VIEW_OPTIONS_H_

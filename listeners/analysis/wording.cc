@@ -8,7 +8,7 @@
 #include "strata/base.h"
 #include "strata/label.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 namespace {
 
 std::string_view PhaseName(Phase phase) {
@@ -63,4 +63,4 @@ std::string Describe(const SourceLocation& location) {
   return phrase;
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting

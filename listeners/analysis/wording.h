@@ -9,7 +9,7 @@
 
 #include "strata/label.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 
 // All of a label but its name, such as "forward Conv2D @cpu #3".
 std::string Qualifier(const Label& label);
@@ -23,6 +23,6 @@ std::string Counted(std::int64_t count, std::string_view noun);
 // Such as "at net.cc:12 in Forward".
 std::string Describe(const SourceLocation& location);
 
-}  // namespace strata::internal
+}  // namespace strata::reporting
 
 #endif  // STRATA_LISTENERS_ANALYSIS_WORDING_H_

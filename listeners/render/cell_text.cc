@@ -15,7 +15,7 @@
 #include "listeners/render/display_text.h"
 #include "listeners/table.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 namespace {
 
 constexpr std::size_t kMaxUnitWidth = 16;
@@ -154,4 +154,4 @@ std::string Bar(const Cell& share, std::size_t width) {
   return bar;
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting

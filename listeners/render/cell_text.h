@@ -8,7 +8,7 @@
 
 #include "listeners/table.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 
 // Printable text such as "~1.25 ms", or nothing for a blank cell.
 std::string CellText(const Column& column, const Cell& cell);
@@ -16,6 +16,6 @@ std::string CellText(const Column& column, const Cell& cell);
 // `width` columns, filled in proportion to a share.
 std::string Bar(const Cell& share, std::size_t width);
 
-}  // namespace strata::internal
+}  // namespace strata::reporting
 
 #endif  // STRATA_LISTENERS_RENDER_CELL_TEXT_H_

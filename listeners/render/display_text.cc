@@ -13,7 +13,7 @@
 #include "absl/strings/str_format.h"
 #include "listeners/render/unicode_ranges.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 namespace {
 
 constexpr char32_t kNonJoiner = 0x200C;
@@ -163,4 +163,4 @@ std::vector<std::string> Wrap(std::string_view text, std::size_t width) {
   return lines;
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace strata::internal {
+namespace strata::reporting {
 
 // Valid UTF-8 that cannot drive a terminal: control, direction and invisible
 // characters and invalid bytes become escapes such as \x1b. Emoji lose their
@@ -27,6 +27,6 @@ std::string Shorten(std::string_view text, std::size_t width);
 // Lines of at most `width` columns, broken at spaces where there are any.
 std::vector<std::string> Wrap(std::string_view text, std::size_t width);
 
-}  // namespace strata::internal
+}  // namespace strata::reporting
 
 #endif  // STRATA_LISTENERS_RENDER_DISPLAY_TEXT_H_

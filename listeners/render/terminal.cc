@@ -14,7 +14,7 @@
 
 #include "strata/report.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 namespace {
 
 constexpr std::size_t kWidthOffATerminal = 200;
@@ -61,4 +61,4 @@ TextStyle StyleFor(int descriptor, const ReportOptions& options) {
           .color = wanted && Variable("NO_COLOR").empty()};
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting

@@ -8,7 +8,7 @@
 
 #include "strata/report.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 
 struct TextStyle {
   std::size_t width = 0;
@@ -25,6 +25,6 @@ int DescriptorOf(const std::ostream& out);
 // Settles what `options` leaves open, for text that goes to `descriptor`.
 TextStyle StyleFor(int descriptor, const ReportOptions& options);
 
-}  // namespace strata::internal
+}  // namespace strata::reporting
 
 #endif  // STRATA_LISTENERS_RENDER_TERMINAL_H_

@@ -2,19 +2,22 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <iterator>
+#include <utility>
 #include <vector>
 
 #include "listeners/render/cell_text.h"
 #include "listeners/render/display_text.h"
 #include "listeners/table.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 namespace {
 
 constexpr std::size_t kMaxColumnWidth = 24;
 constexpr std::size_t kMaxIndent = 20;
 constexpr std::size_t kRoomAfterIndent = 14;
+constexpr std::size_t kShortBarWidth = 6;
+constexpr std::size_t kLongBarWidth = 11;
+constexpr std::size_t kWidthForLongBars = 120;
 
 std::size_t WantedNameWidth(const Table& table) {
   std::size_t wanted = Width(table.name_heading);
@@ -61,20 +64,23 @@ TextLayout LayOut(const Table& table, std::size_t width) {
   const std::size_t wanted = WantedNameWidth(table);
   TextLayout layout = {
       .gutter = std::ranges::any_of(table.rows, &Row::hot) ? 2U : 0U,
-      .name_width = std::min(wanted, width * 2 / 5),
-      .columns = MeasureColumns(table, width < 100 ? 6 : 11),
+      .name_width = std::min({wanted, width * 2 / 5, 20 + width / 7}),
   };
-  const auto priority = [&](const PlacedColumn& column) {
-    return table.columns[column.index].priority;
-  };
-  while (layout.width() > width && !layout.columns.empty()) {
-    // Among equals, the rightmost.
-    const auto least = std::ranges::min_element(
-        layout.columns.rbegin(), layout.columns.rend(), {}, priority);
-    (table.columns[least->index].spills ? layout.spilled : layout.dropped)
-        .push_back(least->index);
-    layout.columns.erase(std::next(least).base());
+  std::vector<PlacedColumn> falling = MeasureColumns(
+      table, width < kWidthForLongBars ? kShortBarWidth : kLongBarWidth);
+  std::ranges::sort(falling, {}, [&](const PlacedColumn& column) {
+    return std::pair(-table.columns[column.index].priority, column.index);
+  });
+  for (const PlacedColumn& column : falling) {
+    if (layout.width() + kColumnGap + column.width() <= width) {
+      layout.columns.push_back(column);
+    } else if (table.columns[column.index].spills) {
+      layout.spilled.push_back(column.index);
+    } else {
+      layout.dropped.push_back(column.index);
+    }
   }
+  std::ranges::sort(layout.columns, {}, &PlacedColumn::index);
   std::ranges::sort(layout.spilled);
   std::ranges::sort(layout.dropped);
 
@@ -90,4 +96,4 @@ TextLayout LayOut(const Table& table, std::size_t width) {
   return layout;
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting

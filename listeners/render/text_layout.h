@@ -8,7 +8,7 @@
 
 #include "listeners/table.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 
 inline constexpr std::size_t kColumnGap = 2;
 inline constexpr std::size_t kIndentWidth = 3;
@@ -36,6 +36,6 @@ struct TextLayout {
 // Gives up columns, least important first, before it cuts names very short.
 TextLayout LayOut(const Table& table, std::size_t width);
 
-}  // namespace strata::internal
+}  // namespace strata::reporting
 
 #endif  // STRATA_LISTENERS_RENDER_TEXT_LAYOUT_H_

@@ -15,7 +15,7 @@
 #include "listeners/render/text_layout.h"
 #include "listeners/table.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 namespace {
 
 // The parameters of an ANSI colour sequence.
@@ -300,4 +300,4 @@ std::string RenderText(std::span<const Table> tables, const TextStyle& style) {
   return std::move(page).Take();
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting

@@ -5,7 +5,7 @@
 
 #include <array>
 
-namespace strata::internal {
+namespace strata::reporting {
 
 struct CodeRange {
   char32_t first;
@@ -149,6 +149,6 @@ inline constexpr auto kWide = std::to_array<CodeRange>({
     {0x1F947, 0x1F9FF}, {0x1FA70, 0x1FAFF}, {0x20000, 0x3FFFD},
 });
 
-}  // namespace strata::internal
+}  // namespace strata::reporting
 
 #endif  // STRATA_LISTENERS_RENDER_UNICODE_RANGES_H_

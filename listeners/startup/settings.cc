@@ -27,7 +27,7 @@
 #include "strata/options.h"
 #include "strata/report.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 namespace {
 
 using Value = absl::string_view;
@@ -217,9 +217,9 @@ constexpr auto kOptions = std::to_array<Option>({
      [](Value value, auto& to) {
        return ReadSeconds(value, to.recording.stall_limit);
      }},
-    {"max_paths", "=N", "the most paths to keep apart, from 1",
+    {"max_paths", "=N", "the most paths to keep apart, from 1 to 100000000",
      [](Value value, auto& to) {
-       return ReadInteger(value, to.recording.max_paths, 1);
+       return ReadInteger(value, to.recording.max_paths, 1, 100'000'000);
      }},
     {"help", "", "print this list",
      [](Value value, auto& to) { return ReadFlag(value, to.help); }},
@@ -279,4 +279,4 @@ std::string SettingsHelp() {
   return help;
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting

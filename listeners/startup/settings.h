@@ -11,7 +11,7 @@
 #include "strata/options.h"
 #include "strata/report.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 
 struct EnvironmentSettings {
   // False unless some valid option other than `help` was given.
@@ -33,6 +33,6 @@ EnvironmentSettings ParseSettings(std::string_view text);
 // Every option, a line each.
 std::string SettingsHelp();
 
-}  // namespace strata::internal
+}  // namespace strata::reporting
 
 #endif  // STRATA_LISTENERS_STARTUP_SETTINGS_H_

@@ -10,7 +10,7 @@
 #include <ctime>
 #include <string_view>
 
-namespace strata::internal {
+namespace strata::reporting {
 namespace {
 
 // For a descriptor that the host has made non-blocking.
@@ -50,4 +50,4 @@ void WriteToStandardError(std::string_view text) {
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
 }
 
-}  // namespace strata::internal
+}  // namespace strata::reporting

@@ -25,7 +25,7 @@
 #include "strata/profiler.h"
 #include "strata/report.h"
 
-namespace strata::internal {
+namespace strata::reporting {
 namespace {
 
 // The process that STRATA started recording, or 0.
@@ -114,4 +114,4 @@ __attribute__((destructor)) void ReportAtExit() {
 }
 
 }  // namespace
-}  // namespace strata::internal
+}  // namespace strata::reporting

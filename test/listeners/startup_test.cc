@@ -53,7 +53,7 @@ TEST(StartupTest, AppliesTheOptionsOfTheRecording) {
   EXPECT_THAT(LineWith(With("steps=2"), "train"), HasSubstr("train 1 "));
   EXPECT_THAT(With("detail=layers"), Not(HasSubstr("gemm")));
   EXPECT_THAT(With("instruments=cpu+extra"), HasSubstr("chosen"));
-  EXPECT_THAT(With("clock=monotonic"), HasSubstr("monotonic"));
+  EXPECT_THAT(With("clock=monotonic"), HasSubstr("clock_gettime"));
   EXPECT_THAT(With("max_paths=2"), HasSubstr("(other)"));
   EXPECT_THAT(With("ring=64K,on_full=drop,stall_limit=0.5"),
               StartsWith("recording\n"));

@@ -166,16 +166,16 @@ TEST_F(StockListenerTest, SequenceListsEveryKindOfEventInOrder) {
   STRATA_SCOPE("open");
 
   EXPECT_EQ(Text(*listener),
-            R"(event            start    duration     value  step  thread
-──────────────────────────────────────────────────────────
-step          0.000 µs     2.00 µs               1  main
-├─ first      0.000 µs     1.50 µs               1  main
-├» request    1.500 µs      500 ns               1  main
+            R"(event                start    duration     value  step  thread
+──────────────────────────────────────────────────────────────
+step              0.000 µs     2.00 µs               1  main
+├─ first          0.000 µs     1.50 µs               1  main
+├» request        1.500 µs      500 ns               1  main
 │     device 3.00 ms
-├─ miss mark  1.500 µs                           1  main
-├─ queue      1.500 µs              2.00 KiB     1  main
-└─ second     1.500 µs      500 ns               1  main
-open          2.000 µs  unfinished                  main
+├─ miss mark      1.500 µs                           1  main
+├─ queue counter  1.500 µs              2.00 KiB     1  main
+└─ second         1.500 µs      500 ns               1  main
+open              2.000 µs  unfinished                  main
 » asynchronous
 )");
 }

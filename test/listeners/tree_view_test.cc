@@ -132,15 +132,15 @@ TEST(TreeViewTest, ShowsUnfinishedCallsMarksAndWarmup) {
 TEST(TreeViewTest, ShowsEveryMetricWithItsUnitAtAnyWidth) {
   EventTree tree;
   Add(tree, 1, "op", Leaf(kMs)).figures.metrics = {
-      {"a", "us", 2, 3000}, {"b", "B", 1, 2048},   {"c", "J", 1, 0.25},
-      {"d", "", 1, 12345},  {"fifth", "s", 1, 61},
+      {"a", "us", 2, 3000}, {"b", "B", 1, 2048}, {"c", "J", 1, 0.25},
+      {"d", "", 1, 12345},  {"e", "s", 1, 61},
   };
 
   for (const std::size_t width : {40U, 200U}) {
     EXPECT_THAT(
         FormatReport(tree, {.width = width}),
         AllOf(HasSubstr("1.50 ms"), HasSubstr("2.00 KiB"), HasSubstr("0.25 J"),
-              HasSubstr("12,345"), HasSubstr("mean fifth 61.0 s")));
+              HasSubstr("12,345"), HasSubstr("mean e 61.0 s")));
   }
 }
 

@@ -19,10 +19,10 @@
 #include "strata/report.h"
 
 namespace strata {
-namespace internal {
+namespace reporting {  // Not part of the API.
 class EventSequence;
 class NameTimings;
-}  // namespace internal
+}  // namespace reporting
 
 // Keeps the last tree it was given, and reports its tree or flat view.
 //
@@ -85,7 +85,7 @@ class STRATA_API TimingListener : public Listener {
 
  private:
   mutable std::mutex mutex_;
-  const std::unique_ptr<internal::NameTimings> timings_;
+  const std::unique_ptr<reporting::NameTimings> timings_;
 };
 
 struct EventSequenceOptions {
@@ -114,7 +114,7 @@ class STRATA_API EventSequenceListener : public Listener {
 
  private:
   mutable std::mutex mutex_;
-  const std::unique_ptr<internal::EventSequence> sequence_;
+  const std::unique_ptr<reporting::EventSequence> sequence_;
 };
 
 }  // namespace strata

@@ -1,0 +1,1 @@
+strata_add_test(instruments_test cpu_time_test.cc)

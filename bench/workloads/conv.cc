@@ -48,9 +48,7 @@ void ForEachPatchLine(const Shape& images, Visit visit) {
 Tensor ImagesToPatches(const Tensor& images) {
   const Shape shape = PatchesShape(images.shape());
   STRATA_OP_SCOPE("im2col",
-                  strata::Op{.type = "Im2Col",
-                             .backend = kBackend,
-                             .bytes = (images.size() + ElementCount(shape)) *
+                  strata::Op{.bytes = (images.size() + ElementCount(shape)) *
                                       sizeof(float)});
   Tensor patches = Tensor::Zeros(shape);
   ForEachPatchLine(images.shape(), [from = images.data(), to = patches.data()](
@@ -65,9 +63,7 @@ Tensor ImagesToPatches(const Tensor& images) {
 void PatchesToImages(const Tensor& patches, Tensor& images) {
   STRATA_OP_SCOPE(
       "col2im",
-      strata::Op{.type = "Col2Im",
-                 .backend = kBackend,
-                 .flops = patches.size(),
+      strata::Op{.flops = patches.size(),
                  .bytes = (patches.size() + images.size()) * sizeof(float)});
   std::ranges::fill(images.values(), 0.0F);
   ForEachPatchLine(images.shape(), [from = patches.data(), to = images.data()](

@@ -22,8 +22,7 @@ void Multiply(const Left& left, const Right& right, Tensor& product) {
   const std::int64_t k = left.cols();
   const std::int64_t n = right.cols();
   STRATA_OP_SCOPE("gemm",
-                  strata::Op{.type = "Gemm",
-                             .backend = "Eigen",
+                  strata::Op{.backend = "Eigen",
                              .flops = 2 * m * k * n,
                              .bytes = (m * k + k * n + m * n) * sizeof(float),
                              .params = {{"m", m}, {"n", n}, {"k", k}}});

@@ -29,8 +29,10 @@ class Relu : public Layer {
 
   void ComputeInputGradient(const Tensor& input, const Tensor& output_gradient,
                             Tensor& input_gradient) override {
-    std::ranges::transform(
-        input.values(), output_gradient.values(), input_gradient.data(),
+    // The two-range form of std::ranges::transform does not vectorize.
+    std::transform(
+        input.data(), input.data() + input.size(), output_gradient.data(),
+        input_gradient.data(),
         [](float value, float gradient) { return value > 0 ? gradient : 0; });
   }
 };

@@ -22,7 +22,6 @@
 #include "strata/report.h"
 #include "strata/strata.h"
 
-// NOLINTBEGIN(readability-identifier-naming): Abseil names these.
 ABSL_FLAG(std::string, data, demo::kDefaultDataDirectory,
           "The folder with Fashion-MNIST's four .gz files");
 ABSL_FLAG(std::int32_t, steps, demo::TrainingOptions().steps, "Training steps");
@@ -34,7 +33,6 @@ ABSL_FLAG(std::uint32_t, seed, demo::TrainingOptions().seed,
           "For the first weights and the order of the images");
 ABSL_FLAG(bool, profile, true,
           "Record and print the tree, unless STRATA has started a recording");
-// NOLINTEND(readability-identifier-naming)
 
 namespace demo {
 namespace {

@@ -12,7 +12,7 @@ namespace demo {
 
 // All but the seed must be positive.
 struct TrainingOptions {
-  std::int64_t steps = 1875;  // Two passes over the training set.
+  std::int64_t steps = 1000;  // About one pass over the training set.
   std::int64_t batch_size = 64;
   float learning_rate = 0.03F;  // At the start; it falls linearly to zero.
   std::uint32_t seed = 1;

@@ -59,7 +59,11 @@ template <void (*kLeaf)(const Layer&)>
 std::int64_t RunLeaves(Model& model, std::int64_t calls) {
   const Layer* const layers = model.layers.data();
   for (std::int64_t call = 0; call < calls; ++call) {
-    kLeaf(layers[static_cast<std::size_t>(call) % Model::kLayers]);
+    const Layer* const layer =
+        &layers[static_cast<std::size_t>(call) % Model::kLayers];
+    // Clang would not work the address out for a leaf that ignores it.
+    __asm__ volatile("" : : "r"(layer));
+    kLeaf(*layer);
   }
   return calls;
 }

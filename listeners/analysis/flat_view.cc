@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
 #include "listeners/analysis/figure_columns.h"
 #include "listeners/analysis/folding.h"
 #include "listeners/analysis/view_options.h"
@@ -151,7 +152,7 @@ Table FlatView(const Tree& tree, const ViewOptions& options) {
   }
   if (fold_size > 0) {
     table.rows.push_back(
-        {.name = "(" + Counted(fold_size, "smaller name") + ")",
+        {.name = absl::StrCat("(", Counted(fold_size, "smaller name"), ")"),
          .synthetic = true,
          .cells = SomeFigureCells(kFigures, kOfAFold, fold, nullptr,
                                   share_of(fold))});

@@ -11,6 +11,7 @@
 #include <variant>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "listeners/analysis/figure_columns.h"
 #include "listeners/analysis/folding.h"
 #include "listeners/analysis/metric_columns.h"
@@ -222,7 +223,8 @@ class Builder {
     if (options_.max_depth != 0 && visit.depth >= options_.max_depth) {
       const std::int64_t hidden = extents_[visit.index].descendants;
       if (hidden > 0) {
-        Queue(visit, "(" + Counted(hidden, "deeper path") + ")", {});
+        Queue(visit, absl::StrCat("(", Counted(hidden, "deeper path"), ")"),
+              {});
       }
       return;
     }
@@ -273,7 +275,7 @@ class Builder {
       if (child.warmup) Accumulate(fold_warmup, *child.warmup);
     }
     if (fold_size == 0) return;
-    Queue(parent, "(" + Counted(fold_size, "smaller path") + ")",
+    Queue(parent, absl::StrCat("(", Counted(fold_size, "smaller path"), ")"),
           SomeFigureCells(kFigures, kOfAFold, fold, &fold_warmup,
                           division.ShareOf(fold, asynchronous)),
           asynchronous);

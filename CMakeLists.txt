@@ -37,6 +37,11 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 
   add_compile_options(-Wall -Wextra)
+  # g++ 12 sees overlapping copies in a correct `"x" + std::string(...)`.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION
+                                              VERSION_LESS 13)
+    add_compile_options(-Wno-restrict)
+  endif()
   option(STRATA_WERROR "Treat warnings as errors" OFF)
   if(STRATA_WERROR)
     add_compile_options(-Werror)

@@ -32,4 +32,4 @@ target_sources(
           tree/tree_builder.cc
           tree/tree_state.cc)
 target_link_libraries(strata PRIVATE absl::flat_hash_map absl::flat_hash_set
-                                     absl::inlined_vector absl::str_format absl::strings)
+                                     absl::str_format absl::strings)

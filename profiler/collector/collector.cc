@@ -168,7 +168,7 @@ void Collector::Work() {
         std::min<Clock::duration>(kPassInterval, report_due - Clock::now()));
     // Both are read before the pass, which must cover all that preceded them.
     stopped = recording.stopped.load();
-    const bool has_task = (std::lock_guard(mailbox_), task_ != nullptr);
+    const bool has_task = HasPostedTask();
     Guarded([this] { drain_->Pass([this] { DeliverEvents(); }); });
     if (has_task) RunPostedTask();
     if (!stopped && Clock::now() >= report_due) {
@@ -189,6 +189,11 @@ void Collector::Work() {
   const std::lock_guard mailbox(mailbox_);
   takes_tasks_ = false;
   task_done_.notify_one();
+}
+
+bool Collector::HasPostedTask() {
+  const std::lock_guard mailbox(mailbox_);
+  return task_ != nullptr;
 }
 
 void Collector::RunPostedTask() {

@@ -56,6 +56,7 @@ class Collector : public std::enable_shared_from_this<Collector> {
 
   // The rest run in a task, or on the collector's thread.
   void Work();
+  bool HasPostedTask();
   void RunPostedTask();
   // Takes a failed allocation as the end of the recording.
   void Guarded(absl::FunctionRef<void()> work);

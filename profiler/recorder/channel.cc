@@ -150,7 +150,7 @@ int64_t Channel::EnterStepIfInRange(Sequence& sequence) {
   const LibraryLock lock;
   if (recording_ == nullptr) return 0;
   const Options& options = recording_->options;
-  const int64_t step = ++sequence.last;
+  const int64_t step = sequence.Next();
   if (step < options.first_step || step > options.last_step) return 0;
   ++open_steps_in_range_;
   if (step < options.last_step) {

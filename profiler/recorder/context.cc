@@ -50,14 +50,14 @@ void Context::Entered::Join(Link link) noexcept {
   joined_ = true;
   Stream* stream = internal::AttachedStream();
   if (stream == nullptr || stream->channel().id() != link.channel) return;
-  opened_.undo = ChangeMuting(*stream, link.stream == kMutedStream);
+  opened_ = ChangeMuting(*stream, link.stream == kMutedStream);
   if (link.sequence == 0 || stream->recording() == nullptr) return;
   if (stream->ReserveRecord<internal::EnterContext>(Urgency::kDroppable)) {
     stream->Put(link.stream, internal::EnterContext{link.sequence});
-    opened_.tag = internal::kContextTag;
+    opened_ |= internal::kContextTag;
   } else {
     stream->BeginDropping();
-    opened_.undo |= internal::kUndoDropping;
+    opened_ |= internal::kUndoDropping;
   }
 }
 
@@ -91,7 +91,7 @@ void Span::Begin(Text name, const Op& op, const CallerLocation& at,
   const internal::SiteId site = internal::SiteOf(InternOp(call_site, name, op));
   internal::SpanBegin record = {internal::BeginOf(op)};
   if (is_step) {
-    uint32_t undo = 0;
+    internal::Opened undo = 0;
     record.begin.step = NumberStep(*stream, site, undo);
     link_ = LinkToNoScope(*stream, record.begin.step == 0);
     if (record.begin.step == 0) return;

@@ -15,25 +15,9 @@
 #include "strata/op.h"
 
 namespace strata::internal {
-namespace {
 
-STRATA_INLINE LocationId KnownLocation(const CallSite& site) {
-  // Acquire, paired with the release in InternAt(). Without it, the collector
-  // could meet a location's number before its strings.
-  return __atomic_load_n(&site.location, __ATOMIC_ACQUIRE);
-}
-
-STRATA_INLINE Label LabelOf(Text name, const Op& op) {
-  return {.name = View(name),
-          .type = View(op.type),
-          .backend = View(op.backend),
-          .id = op.id.known() ? std::optional(op.id.value()) : std::nullopt,
-          .phase = op.phase};
-}
-
-[[gnu::noinline]] Tag InternAt(
-    CallSite& site, Text name, const Op* op,
-    Symbols::Origin origin = Symbols::Origin::kRunTime) noexcept {
+Tag InternAt(CallSite& site, Text name, const Op* op,
+             Symbols::Origin origin) noexcept {
   if (LibraryLock::HeldByThisThread()) return TagOf(kOtherSite);
   Symbols& symbols = Symbols::OfProcess();
   LocationId location = KnownLocation(site);
@@ -44,8 +28,6 @@ STRATA_INLINE Label LabelOf(Text name, const Op& op) {
   return TagOf(symbols.InternSite(
       location, LabelOf(name, op == nullptr ? Op{} : *op), origin));
 }
-
-}  // namespace
 
 inline namespace abi1 {
 
@@ -60,14 +42,7 @@ Tag InternName(CallSite& site, Text name) noexcept {
 }
 
 Tag InternOp(CallSite& site, Text name, const Op& op) noexcept {
-  if (const LocationId location = KnownLocation(site)) [[likely]] {
-    const Site* known =
-        Symbols::OfProcess().FindSite(location, LabelOf(name, op));
-    if (known != nullptr) [[likely]] {
-      return TagOf(known->id);
-    }
-  }
-  return InternAt(site, name, &op);
+  return QuickInternOp(site, name, op);
 }
 
 Tag InternLiteral(CallSite& site, Text name, Detail detail) noexcept {

@@ -20,6 +20,8 @@ class Stream;
 // A count per label, shared by threads, each on a cache line of its own. The
 // map is guarded by LibraryLock; its counts never move.
 struct alignas(64) Sequence {
+  int64_t Next() { return last.fetch_add(1, std::memory_order_relaxed) + 1; }
+
   std::atomic<int64_t> last{0};
 };
 using Sequences = std::map<SiteId, Sequence>;

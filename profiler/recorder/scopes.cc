@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "profiler/clock/system_clocks.h"
 #include "profiler/recorder/interning.h"
 #include "profiler/recorder/record.h"
 #include "profiler/recorder/stream.h"
@@ -61,13 +62,21 @@ void PutEnd(Stream& stream, Tag tag) {
 // Decides whether a sampled call reads the clock. Inside one that does, all do,
 // so that its self time is exact.
 STRATA_INLINE void Sample(Stream& stream, uint32_t period, Opened& opened) {
-  stream.random += kRandomStep;
-  if (!DrawsTimed(stream, stream.random, period)) {
-    opened.tag |= kUntimedBit;
-  } else if (stream.sample_mask != 0) {
-    stream.sample_mask = 0;
-    opened.undo |= kUndoTimingAll;
+  if (stream.sample_budget < 0) return;
+  stream.sample_budget -= SampleCost(period);
+  if (stream.sample_budget >= 0) {
+    opened |= kUntimedBit;
+  } else {
+    opened |= kUndoTimingAll;
   }
+}
+
+// The stream, if a begin record with this tag needs no more than writing.
+STRATA_INLINE Stream* ReadyForBeginRecord(Tag tag) {
+  Writer* writer = current_writer;
+  const bool ready = GateAdmits(*writer, tag) &&
+                     writer->cursor + kBodyWords<ScopeBegin> < writer->limit;
+  return ready ? static_cast<Stream*>(writer) : nullptr;
 }
 
 }  // namespace
@@ -90,45 +99,68 @@ void EndSlowly(Tag tag) noexcept {
   if (stream != nullptr && !stream->EndDropping()) PutEnd(*stream, tag);
 }
 
+Tag BeginOp(CallSite& site, Text name, const Op& op, Detail detail) noexcept {
+  const Tag tag = QuickInternOp(site, name, op) | DetailBit(detail);
+  Stream* stream = ReadyForBeginRecord(tag);
+  if (stream == nullptr || HasVariant(op)) [[unlikely]] {
+    // With no other trait, the only thing to undo is a drop, as EndSlowly()
+    // does.
+    return Open(tag, &op, 0, 0) == 0 ? 0 : tag;
+  }
+  ScopeBegin begin = BeginOf(op);
+  if (begin.flags == 0 && TryAppendTimed<true>(*stream, tag)) return tag;
+  begin.tick = CounterTicks();
+  stream->Put(HighHalf(tag), begin);
+  return tag;
+}
+
 Opened Open(Tag tag, const Op* op, uint32_t sample_period,
             uint32_t traits) noexcept {
   Stream* stream = AdmittingStream(tag);
-  if (stream == nullptr) return {};
-  Opened opened = {tag, 0};
+  if (stream == nullptr) return 0;
+  Opened opened = tag;
   ScopeBegin begin = op == nullptr ? ScopeBegin{} : BeginOf(*op);
   if ((traits & kHasInstruments) != 0)
     begin.flags |= ScopeBegin::kAwaitsRelease;
   if ((traits & kIsStep) != 0) {
-    begin.step = NumberStep(*stream, SiteOf(tag), opened.undo);
-    opened.undo |= ChangeMuting(*stream, begin.step == 0);
+    begin.step = NumberStep(*stream, SiteOf(tag), opened);
+    opened |= ChangeMuting(*stream, begin.step == 0);
     if (begin.step == 0 || stream->recording() == nullptr) {
-      return {0, opened.undo};
+      return opened & kUndoBits;
     }
   }
   if (sample_period > 1) Sample(*stream, sample_period, opened);
 
   const bool fits_a_word =
       begin.step == 0 && begin.flags == 0 && begin.variant == kNoVariant;
-  if (fits_a_word ? PutBeginWord(*stream, opened.tag)
-                  : PutBeginRecord(*stream, opened.tag, begin)) {
+  if (fits_a_word ? PutBeginWord(*stream, opened & ~kUndoBits)
+                  : PutBeginRecord(*stream, opened & ~kUndoBits, begin)) {
     return opened;
   }
   DropScope(*stream);
-  return {0, opened.undo | kUndoDropping};
+  return (opened & kUndoBits) | kUndoDropping;
+}
+
+Opened OpenStep(Tag tag) noexcept {
+  Stream* stream = ReadyForBeginRecord(tag);
+  if (stream == nullptr || stream->last_step().tag != tag) [[unlikely]] {
+    return Open(tag, nullptr, 0, kIsStep);
+  }
+  const int64_t step = stream->last_step().sequence->Next();
+  stream->Put(HighHalf(tag), ScopeBegin{.tick = CounterTicks(), .step = step});
+  return tag;
 }
 
 void Close(Opened opened) noexcept {
   Stream* stream = CurrentStream();
   if (stream == nullptr) return;
-  if (opened.tag != 0 && stream->recording() != nullptr) {
-    PutEnd(*stream, opened.tag);
-  }
-  if ((opened.undo & kUndoTimingAll) != 0) stream->sample_mask = ~0U;
-  if ((opened.undo & kUndoDropping) != 0) stream->EndDropping();
-  if ((opened.undo & kUndoMuting) != 0) stream->SetMuted(false);
-  if ((opened.undo & kUndoUnmuting) != 0) stream->SetMuted(true);
-  if ((opened.undo & kUndoStepInRange) != 0)
-    stream->channel().LeaveStepInRange();
+  const Tag tag = opened & ~kUndoBits;
+  if (tag != 0 && stream->recording() != nullptr) PutEnd(*stream, tag);
+  if ((opened & kUndoTimingAll) != 0) stream->DrawSampleBudget();
+  if ((opened & kUndoDropping) != 0) stream->EndDropping();
+  if ((opened & kUndoMuting) != 0) stream->SetMuted(false);
+  if ((opened & kUndoUnmuting) != 0) stream->SetMuted(true);
+  if ((opened & kUndoStepInRange) != 0) stream->channel().LeaveStepInRange();
 }
 
 }  // namespace abi1

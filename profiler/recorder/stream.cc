@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -16,6 +17,7 @@
 #include "profiler/recorder/record.h"
 #include "profiler/recorder/recording.h"
 #include "profiler/symbols/symbols.h"
+#include "profiler/symbols/text_hash.h"
 #include "strata/base.h"
 #include "strata/internal/entry_points.h"
 #include "strata/internal/writer.h"
@@ -40,11 +42,11 @@ constinit uint32_t last_stream_id = 0;  // Guarded by LibraryLock.
 
 Stream::Stream(std::shared_ptr<Channel> channel, uint32_t thread_id,
                SiteId thread_name, bool silent)
-    : silent_(silent),
+    : random_(thread_id),
+      silent_(silent),
       channel_(std::move(channel)),
       thread_id_(thread_id),
       thread_name_(thread_name) {
-  random = thread_id * 0x9e3779b97f4a7c15U;
   channel_->AddStream(this);
 }
 
@@ -95,7 +97,8 @@ void Stream::Detach() {
   gave_up_waiting_ = false;
   muted_ = false;
   dropped_depth_ = 0;
-  sample_mask = ~0U;
+  last_step_ = {};
+  DrawSampleBudget();
   linked_at_ = {};
   counter_sequences_.clear();
   UpdateLimit();
@@ -172,6 +175,13 @@ void Stream::PutTimed(Word tag, int64_t tick) noexcept {
   *at = tag + LowHalf(bits);
   PrefetchAhead(at);
   Publish(*this, at + 1);
+}
+
+void Stream::DrawSampleBudget() noexcept {
+  random_ += 0x9e3779b97f4a7c15U;
+  const uint64_t bits = (Mix(0, random_, random_) >> 40) + 1;  // 1 to 2^24.
+  sample_budget = static_cast<int64_t>(
+      -std::log(static_cast<float>(bits) * 0x1p-24F) * kMeanSampleBudget);
 }
 
 void Stream::BeginDropping() noexcept {

@@ -1,10 +1,11 @@
 #ifndef STRATA_PROFILER_RECORDER_STREAM_H_
 #define STRATA_PROFILER_RECORDER_STREAM_H_
 
+#include <array>
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <utility>
 
@@ -81,7 +82,10 @@ class Stream : public Writer, public std::enable_shared_from_this<Stream> {
   STRATA_INLINE void Put(uint32_t value, const Body& body) noexcept {
     Word* const at = cursor;
     *at = RecordHeader{Body::kKind, kBodyWords<Body>, value}.ToWord();
-    std::memcpy(at + 1, &body, sizeof body);
+    // Word by word: a wide copy of fields just stored would wait for them.
+    const auto words = std::bit_cast<std::array<Word, kBodyWords<Body>>>(body);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < words.size(); ++i) at[1 + i] = words[i];
     PrefetchAhead(at);
     Publish(*this, at + 1 + kBodyWords<Body>);
   }
@@ -98,6 +102,16 @@ class Stream : public Writer, public std::enable_shared_from_this<Stream> {
   Link NewLink() { return {channel_->id(), id_, ++last_link_}; }
   // A link to the innermost open scope, or an empty one if it is dropped.
   Link LinkOpenScope() noexcept;
+
+  // Ends a timed, sampled scope.
+  void DrawSampleBudget() noexcept;
+
+  // The step that this thread last numbered, unless there is a step range.
+  struct LastStep {
+    Tag tag = 0;
+    Sequence* sequence = nullptr;
+  };
+  LastStep& last_step() { return last_step_; }
 
   // Null without memory.
   Sequence* StepSequence(SiteId site) noexcept;
@@ -130,6 +144,8 @@ class Stream : public Writer, public std::enable_shared_from_this<Stream> {
 
   std::shared_ptr<Recording> recording_;
   Word* chunk_end_ = nullptr;
+  LastStep last_step_;
+  uint64_t random_;
   bool constrained_ = true;  // Detached, dropping, or over the ring's size.
   bool over_size_ = false;
   bool gave_up_waiting_ = false;

@@ -1,4 +1,4 @@
-// The bits of Opened::undo, and the changes to a stream that they take back.
+// The undo bits of Opened, and the changes to a stream that they take back.
 
 #ifndef STRATA_PROFILER_RECORDER_UNDO_H_
 #define STRATA_PROFILER_RECORDER_UNDO_H_
@@ -8,17 +8,18 @@
 #include "profiler/recorder/record.h"
 #include "profiler/recorder/stream.h"
 #include "profiler/symbols/symbols.h"
+#include "strata/internal/entry_points.h"
 
 namespace strata::internal {
 
-inline constexpr uint32_t kUndoDropping = 1;
-inline constexpr uint32_t kUndoMuting = 2;
-inline constexpr uint32_t kUndoUnmuting = 4;
-inline constexpr uint32_t kUndoStepInRange = 8;
-inline constexpr uint32_t kUndoTimingAll = 16;
+inline constexpr Opened kUndoDropping = 1;
+inline constexpr Opened kUndoMuting = 2;
+inline constexpr Opened kUndoUnmuting = 4;
+inline constexpr Opened kUndoStepInRange = 8;
+inline constexpr Opened kUndoTimingAll = 16;
 
 // Returns the bit that takes it back, if it was a change.
-inline uint32_t ChangeMuting(Stream& stream, bool muted) {
+inline Opened ChangeMuting(Stream& stream, bool muted) {
   if (stream.muted() == muted) return 0;
   stream.SetMuted(muted);
   return muted ? kUndoMuting : kUndoUnmuting;
@@ -26,11 +27,12 @@ inline uint32_t ChangeMuting(Stream& stream, bool muted) {
 
 // The number of a step that is beginning, or zero if it is not to be recorded.
 // Sets kUndoStepInRange in `undo` if the channel must hear of its end.
-inline int64_t NumberStep(Stream& stream, SiteId site, uint32_t& undo) {
+inline int64_t NumberStep(Stream& stream, SiteId site, Opened& undo) {
   Sequence* sequence = stream.StepSequence(site);
   if (sequence == nullptr) return 0;
   if (!stream.recording()->has_step_range) {
-    return sequence->last.fetch_add(1, std::memory_order_relaxed) + 1;
+    stream.last_step() = {TagOf(site) | DetailBit(Detail::kSteps), sequence};
+    return sequence->Next();
   }
   const int64_t step = stream.channel().EnterStepIfInRange(*sequence);
   if (step != 0) undo |= kUndoStepInRange;

@@ -66,8 +66,8 @@ void Count(Text name, Number<double> value, Text unit) noexcept {
   // Room comes before the number, so that a drop leaves no gap in the order.
   if (sequence != nullptr &&
       stream->ReserveRecord<CounterValue>(Urgency::kDroppable)) {
-    const int64_t last = sequence->last.fetch_add(1, std::memory_order_relaxed);
-    stream->Put(counter, CounterValue{stream->Now(), value.value(), last + 1});
+    const int64_t number = sequence->Next();
+    stream->Put(counter, CounterValue{stream->Now(), value.value(), number});
   }
 }
 

@@ -59,6 +59,7 @@ Node NodeWithoutFigures(const TreeState& state, NodeId id, size_t parent) {
                .parent = parent,
                .depth = path.depth};
   for (const LocationId location : path.locations) {
+    if (location == kNoLocation) break;
     node.locations.push_back(*state.symbols.location(location));
   }
   return node;

@@ -1,14 +1,13 @@
 #ifndef STRATA_PROFILER_TREE_PATHS_H_
 #define STRATA_PROFILER_TREE_PATHS_H_
 
-#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <optional>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/inlined_vector.h"
 #include "profiler/symbols/symbols.h"
 #include "strata/event_tree.h"
 #include "strata/label.h"
@@ -24,12 +23,10 @@ struct Edge {
 };
 
 struct PathNode : Edge {
-  static constexpr size_t kMaxLocations = 4;
-
   void NoteLocation(LocationId location) {
-    if (location != kNoLocation && locations.size() < kMaxLocations &&
-        std::ranges::count(locations, location) == 0) {
-      locations.push_back(location);
+    for (LocationId& slot : locations) {
+      if (slot == kNoLocation) slot = location;
+      if (slot == location) return;
     }
   }
 
@@ -37,7 +34,7 @@ struct PathNode : Edge {
   // Takes the calls past a limit on paths, and all that is nested in them.
   bool is_overflow = false;
   int64_t warmup_calls = 0;
-  absl::InlinedVector<LocationId, kMaxLocations> locations;
+  std::array<LocationId, 4> locations = {};  // The first met, then kNoLocation.
 };
 
 // The calling-context tree that all threads share, without figures. A parent's

@@ -44,7 +44,7 @@ class Context {
     STRATA_API void Join(internal::Link link) noexcept;
     STRATA_API void Leave() noexcept;
 
-    internal::Opened opened_;
+    internal::Opened opened_ = 0;
     std::uint32_t previous_channel_ = 0;
     bool joined_ = false;
   };

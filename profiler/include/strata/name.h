@@ -35,14 +35,19 @@ class Name {
   explicit Name(Text text,
                 CallerLocation at = CallerLocation::Here()) noexcept {
     internal::CallSite site = {at.file, at.function, at.line};
-    tag_ = internal::InternName(site, text);
+    tag_ = internal::InternName(site, text) | kUsualBit;
   }
 
   const char* data() const noexcept { return internal::NameOf(tag_).data(); }
   std::size_t size() const noexcept { return internal::NameOf(tag_).size(); }
-  internal::Tag tag() const noexcept { return tag_; }
+  internal::Tag tag(Detail detail) const noexcept {
+    return tag_ ^ kUsualBit ^ internal::DetailBit(detail);
+  }
 
  private:
+  static constexpr internal::Tag kUsualBit =
+      internal::DetailBit(Detail::kLayers);
+
   internal::Tag tag_;
 };
 

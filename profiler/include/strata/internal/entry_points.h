@@ -39,11 +39,10 @@ struct Link {
 inline constexpr std::uint32_t kIsStep = 1;
 inline constexpr std::uint32_t kHasInstruments = 2;
 
-// What a begin did. Close() undoes it.
-struct Opened {
-  Tag tag = 0;
-  std::uint32_t undo = 0;
-};
+// What a begin did, for Close(): its tag, or zero if it was not recorded, and
+// in the low half whatever else there is to undo.
+using Opened = std::uint64_t;
+inline constexpr Opened kUndoBits = 0xffffffffU;
 
 // These give a site's tag without a detail bit.
 STRATA_ENTRY Tag InternName(CallSite& site, Text name) noexcept;
@@ -56,12 +55,16 @@ STRATA_ENTRY Text NameOf(Tag tag) noexcept;
 
 STRATA_ENTRY bool ThreadRecords(Detail detail) noexcept;
 
-// Returns `tag`, or zero if the scope is not recorded.
+// These return the tag to end with, or zero if the scope is not recorded.
 STRATA_ENTRY Tag BeginSlowly(Tag tag) noexcept;
+STRATA_ENTRY Tag BeginOp(CallSite& site, Text name, const Op& op,
+                         Detail detail) noexcept;
 STRATA_ENTRY void EndSlowly(Tag tag) noexcept;
 // A `sample_period` below 2 times every call.
 STRATA_ENTRY Opened Open(Tag tag, const Op* op, std::uint32_t sample_period,
                          std::uint32_t traits) noexcept;
+// The same for a plain step, and quicker.
+STRATA_ENTRY Opened OpenStep(Tag tag) noexcept;
 STRATA_ENTRY void Close(Opened opened) noexcept;
 
 // Between the end of a scope with instruments and Release(), these refer to it.

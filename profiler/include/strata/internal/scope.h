@@ -31,38 +31,37 @@ class Pinned {
   Pinned& operator=(const Pinned&) = delete;
 };
 
-STRATA_INLINE void EndTimed(Tag tag) noexcept {
-  if (!TryAppendTimed<false>(*current_writer, tag)) EndSlowly(tag);
-}
-
 // NOLINTBEGIN(google-explicit-constructor): the macro's `?:` converts Off.
 
-// A name and the wall clock.
+// The wall clock alone.
 class PlainScope : Pinned {
  public:
   STRATA_INLINE PlainScope(Off /*off*/) noexcept : tag_(0) {}
   STRATA_INLINE explicit PlainScope(Tag tag) noexcept : tag_(tag) {}
   STRATA_INLINE ~PlainScope() {
-    if (tag_ != 0) EndTimed(tag_);
+    if (tag_ != 0 && !TryAppendTimed<false>(*current_writer, tag_)) {
+      EndSlowly(tag_);
+    }
   }
 
  private:
   Tag tag_;
 };
 
-// Also an Op, a step or a sampled clock.
+// A step, or a scope with a sampled clock.
+template <bool kSampled>
 class RichScope : Pinned {
  public:
-  STRATA_INLINE RichScope(Off /*off*/) noexcept {}
+  STRATA_INLINE RichScope(Off /*off*/) noexcept : opened_(0) {}
   STRATA_INLINE explicit RichScope(Opened opened) noexcept : opened_(opened) {}
   STRATA_INLINE ~RichScope() {
-    if (__builtin_expect(opened_.undo != 0, 0)) {
-      Close(opened_);
-    } else if ((opened_.tag & kUntimedBit) != 0) {
-      if (!TryAppendUntimed(*current_writer, -opened_.tag)) Close(opened_);
-    } else if (opened_.tag != 0) {
-      EndTimed(opened_.tag);
-    }
+    if (opened_ == 0) return;
+    constexpr Opened kUsual = kSampled ? kUntimedBit : 0;
+    const bool ended =
+        __builtin_expect((opened_ & (kUndoBits | kUsual)) == kUsual, 1) &&
+        (kSampled ? TryAppendUntimed(*current_writer, -opened_)
+                  : TryAppendTimed<false>(*current_writer, opened_));
+    if (!ended) Close(opened_);
   }
 
  private:
@@ -99,18 +98,18 @@ class InstrumentedScope : Pinned {
   void Finish() noexcept {
     Close(opened_);
     held_.slots.Stop();
-    if (opened_.tag != 0) {
-      Measurements measurements(opened_.tag);
+    if (const Tag tag = opened_ & ~kUndoBits; tag != 0) {
+      Measurements measurements(tag);
       held_.slots.Report(measurements);
-      Release(opened_.tag);
+      Release(tag);
     }
     held_.~Held();
   }
 
   union {
-    Held held_;
+    Held held_;  // NOLINT(readability-identifier-naming): it is private.
   };
-  Opened opened_;
+  Opened opened_ = 0;
   bool live_ = false;
 };
 
@@ -124,7 +123,7 @@ STRATA_INLINE Tag QuickTag(CallSite& site, const NameType& name) noexcept {
     // collector could meet a tag before the name that it stands for.
     return __atomic_load_n(&site.literal_tag, __ATOMIC_ACQUIRE);
   } else if constexpr (Is<NameType, Name>) {
-    return name.tag() | DetailBit(kDetail);
+    return name.tag(kDetail);
   } else {
     return InternName(site, name) | DetailBit(kDetail);
   }
@@ -144,35 +143,44 @@ STRATA_INLINE auto MakeScope(CallSite& site, const NameType& name,
                 "A scope takes one strata::Op at most.");
   constexpr bool kHasOp = (Is<Arguments, Op> || ...);
   constexpr bool kSampled = (Is<Arguments, SampledClock> || ...);
-  constexpr std::uint32_t kTraits = kDetail == Detail::kSteps ? kIsStep : 0;
+  constexpr bool kStep = kDetail == Detail::kSteps;
+  constexpr std::uint32_t kTraits = kStep ? kIsStep : 0;
 
   Settings settings;
   (settings.Take(arguments), ...);
-  Tag tag = 0;
-  if constexpr (kHasOp) {
-    tag = InternOp(site, name, *settings.op) | DetailBit(kDetail);
-  } else {
-    tag = QuickTag<kDetail, kLiteral>(site, name);
-  }
-  const auto known_tag = [&]() __attribute__((always_inline)) {
-    return kLiteral && tag == 0 ? InternLiteral(site, name, kDetail) : tag;
+  const auto quick_tag = [&]() __attribute__((always_inline)) {
+    if constexpr (kHasOp) {
+      return InternOp(site, name, *settings.op) | DetailBit(kDetail);
+    } else {
+      return QuickTag<kDetail, kLiteral>(site, name);
+    }
+  };
+  const auto known = [&](Tag tag) __attribute__((always_inline)) {
+    return kLiteral && __builtin_expect(tag == 0, 0)
+               ? InternLiteral(site, name, kDetail)
+               : tag;
   };
 
   if constexpr ((Instrument<Arguments> || ...)) {
     using Scope = InstrumentedScope<Arguments...>;
     if (!ThreadRecords(kDetail)) return Scope(Off{});
-    return Scope(known_tag(), settings, kTraits,
+    return Scope(known(quick_tag()), settings, kTraits,
                  static_cast<Arguments&&>(arguments)...);
-  } else if constexpr (kHasOp || kSampled || kTraits != 0) {
-    if (!kHasOp && kTraits == 0 &&
-        TryBeginUntimed(tag, settings.sample_period)) {
-      return RichScope(Opened{tag | kUntimedBit, 0});
+  } else if constexpr (kSampled || (kHasOp && kStep)) {
+    const Tag tag = quick_tag();
+    if (!kHasOp && !kStep && TryBeginUntimed(tag, settings.sample_period)) {
+      return RichScope<kSampled>(tag | kUntimedBit);
     }
-    return RichScope(
-        Open(known_tag(), settings.op, settings.sample_period, kTraits));
+    return RichScope<kSampled>(
+        Open(known(tag), settings.op, settings.sample_period, kTraits));
+  } else if constexpr (kHasOp) {
+    return PlainScope(BeginOp(site, name, *settings.op, kDetail));
+  } else if constexpr (kStep) {
+    return RichScope<false>(OpenStep(known(quick_tag())));
   } else {
+    const Tag tag = quick_tag();
     if (TryBegin(tag)) return PlainScope(tag);
-    return PlainScope(BeginSlowly(known_tag()));
+    return PlainScope(BeginSlowly(known(tag)));
   }
 }
 

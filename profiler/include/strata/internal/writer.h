@@ -29,11 +29,10 @@ constexpr Tag DetailBit(Detail detail) noexcept {
 // `cursor` and clear `gate`.
 struct Writer {
   Word* cursor = nullptr;
-  Word* limit = nullptr;            // Null sends every word to the library.
-  Tag gate = 0;                     // The detail bits that may begin inline.
-  std::uint32_t epoch = 0;          // The high half of the ticks being written.
-  std::uint32_t sample_mask = ~0U;  // Zero inside a timed, sampled scope.
-  std::uint64_t random = 0;
+  Word* limit = nullptr;           // Null sends every word to the library.
+  Tag gate = 0;                    // The detail bits that may begin inline.
+  std::uint32_t epoch = 0;         // The high half of the ticks being written.
+  std::int64_t sample_budget = 0;  // Negative inside a timed, sampled scope.
 };
 
 // Never null. Trivial to construct and destroy, so reading it calls nothing.
@@ -123,24 +122,23 @@ STRATA_INLINE bool TryBegin(Tag tag) noexcept {
          TryAppendTimed<true>(writer, tag);
 }
 
-// A sampled call is timed if DrawsTimed() holds once `random` has advanced by
-// this much. Only the addition links one call to the next.
-inline constexpr std::uint64_t kRandomStep = 0xa0761d6478bd642fU;
+// What a sampled call takes from `sample_budget`. The call that overdraws it is
+// timed. Budgets are drawn from an exponential distribution with this mean, so
+// each call has its own chance of about 1 in `period`, whatever came before.
+inline constexpr std::int64_t kMeanSampleBudget = std::int64_t{1} << 40;
 
-STRATA_INLINE bool DrawsTimed(const Writer& writer, std::uint64_t random,
-                              std::uint32_t period) noexcept {
-  const std::uint64_t mixed = (random ^ (random >> 32)) * 0xe7037ed1a0b428dbU;
-  return ((mixed >> 32) & writer.sample_mask) * period <= 0xffffffffU;
+STRATA_INLINE std::int64_t SampleCost(std::uint32_t period) noexcept {
+  return period < 2 ? kMeanSampleBudget << 10
+                    : 2 * kMeanSampleBudget / (2 * std::int64_t{period} - 1);
 }
 
 STRATA_INLINE bool TryBeginUntimed(Tag tag, std::uint32_t period) noexcept {
   Writer& writer = *current_writer;
-  if (__builtin_expect(!GateAdmits(writer, tag), 0)) return false;
-  const std::uint64_t random = writer.random + kRandomStep;
-  if (__builtin_expect(DrawsTimed(writer, random, period), 0)) return false;
+  const std::int64_t budget = writer.sample_budget - SampleCost(period);
+  if (__builtin_expect(!GateAdmits(writer, tag) || budget < 0, 0)) return false;
   PrefetchAhead(writer.cursor);
   if (!TryAppendUntimed(writer, tag | kUntimedBit)) return false;
-  writer.random = random;
+  writer.sample_budget = budget;
   return true;
 }
 

@@ -27,6 +27,7 @@ target_sources(
           tree/histogram.cc
           tree/stream_folder.cc
           tree/stream_records.cc
+          tree/links.cc
           tree/tally.cc
           tree/threads.cc
           tree/tree_builder.cc

@@ -87,22 +87,25 @@ void Span::Begin(Text name, const Op& op, const CallerLocation& at,
   const Detail detail = is_step ? Detail::kSteps : Detail::kLayers;
   if (!GateAdmits(*stream, internal::DetailBit(detail))) return;
 
-  internal::CallSite call_site = {at.file, at.function, at.line};
+  internal::CallSite call_site = {at.file, at.function, at.line,
+                                  internal::Symbols::OfProcess().InternLocation(
+                                      {at.file, at.function, at.line})};
   const internal::SiteId site = internal::SiteOf(InternOp(call_site, name, op));
-  internal::SpanBegin record = {internal::BeginOf(op)};
+  const uint64_t traits = internal::TraitsOf(op);
+  int64_t step = 0;
   if (is_step) {
     internal::Opened undo = 0;
-    record.begin.step = NumberStep(*stream, site, undo);
-    link_ = LinkToNoScope(*stream, record.begin.step == 0);
-    if (record.begin.step == 0) return;
+    step = NumberStep(*stream, site, undo);
+    link_ = LinkToNoScope(*stream, step == 0);
+    if (step == 0) return;
     if (undo != 0) state_ = State::kOpenInStepRange;
   }
   if (!stream->ReserveRecord<internal::SpanBegin>(Urgency::kDroppable)) return;
   if (state_ == State::kEnded) state_ = State::kOpen;
   link_ = stream->NewLink();
-  record.link = link_.sequence;
-  record.begin.tick = stream->Now();
-  stream->Put(site, record);
+  stream->Put(site, internal::SpanBegin{{stream->Now(), step, op.flops.value(),
+                                         op.bytes.value(), traits},
+                                        link_.sequence});
 }
 
 void Span::Finish() noexcept {

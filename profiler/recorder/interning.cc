@@ -25,15 +25,21 @@ Tag InternAt(CallSite& site, Text name, const Op* op,
     location = symbols.InternLocation({site.file, site.function, site.line});
     __atomic_store_n(&site.location, location, __ATOMIC_RELEASE);
   }
-  return TagOf(symbols.InternSite(
-      location, LabelOf(name, op == nullptr ? Op{} : *op), origin));
+  Label label = {.name = View(name)};
+  if (op != nullptr) {
+    label.type = View(op->type);
+    label.backend = View(op->backend);
+    if (op->id.known()) label.id = op->id.value();
+    label.phase = op->phase;
+  }
+  return TagOf(symbols.InternSite(location, label, origin));
 }
 
 inline namespace abi1 {
 
 Tag InternName(CallSite& site, Text name) noexcept {
   if (const LocationId location = KnownLocation(site)) [[likely]] {
-    const Site* known = Symbols::OfProcess().FindName(location, View(name));
+    const Site* known = Symbols::OfProcess().FindSite({location, View(name)});
     if (known != nullptr) [[likely]] {
       return TagOf(known->id);
     }
@@ -60,9 +66,14 @@ Text NameOf(Tag tag) noexcept {
 }  // namespace abi1
 
 SiteId InternMetric(Text name, Text unit) noexcept {
+  Symbols& symbols = Symbols::OfProcess();
+  if (const Site* known =
+          symbols.FindSite({kNoLocation, View(name), View(unit)})) {
+    return known->id;
+  }
   if (LibraryLock::HeldByThisThread()) return kOtherSite;
-  return Symbols::OfProcess().InternSite(
-      kNoLocation, {.name = View(name), .type = View(unit)});
+  return symbols.InternSite(kNoLocation,
+                            {.name = View(name), .type = View(unit)});
 }
 
 VariantId InternVariant(const Op& op) noexcept {

@@ -3,14 +3,11 @@
 #ifndef STRATA_PROFILER_RECORDER_INTERNING_H_
 #define STRATA_PROFILER_RECORDER_INTERNING_H_
 
-#include <optional>
-
 #include "profiler/recorder/record.h"
 #include "profiler/symbols/symbols.h"
 #include "profiler/symbols/variant_encoding.h"
 #include "strata/base.h"
 #include "strata/internal/entry_points.h"
-#include "strata/label.h"
 #include "strata/op.h"
 
 namespace strata::internal {
@@ -26,19 +23,10 @@ STRATA_INLINE LocationId KnownLocation(const CallSite& site) {
   return __atomic_load_n(&site.location, __ATOMIC_ACQUIRE);
 }
 
-STRATA_INLINE Label LabelOf(Text name, const Op& op) {
-  return {.name = View(name),
-          .type = View(op.type),
-          .backend = View(op.backend),
-          .id = op.id.known() ? std::optional(op.id.value()) : std::nullopt,
-          .phase = op.phase};
-}
-
 // InternOp(), inline.
 STRATA_INLINE Tag QuickInternOp(CallSite& site, Text name, const Op& op) {
   if (const LocationId location = KnownLocation(site)) [[likely]] {
-    const Site* known =
-        Symbols::OfProcess().FindSite(location, LabelOf(name, op));
+    const Site* known = Symbols::OfProcess().FindSite({location, name, op});
     if (known != nullptr) [[likely]] {
       return TagOf(known->id);
     }
@@ -51,13 +39,11 @@ SiteId InternMetric(Text name, Text unit) noexcept;
 
 VariantId InternVariant(const Op& op) noexcept;
 
-// The part of a begin record that an Op gives.
-STRATA_INLINE ScopeBegin BeginOf(const Op& op) noexcept {
-  return {.flops = op.flops.value(),
-          .bytes = op.bytes.value(),
-          .variant = HasVariant(op) ? InternVariant(op) : kNoVariant,
-          .flags = (op.flops.known() ? ScopeBegin::kHasFlops : 0) |
-                   (op.bytes.known() ? ScopeBegin::kHasBytes : 0)};
+// The ScopeBegin::traits that an Op gives.
+STRATA_INLINE uint64_t TraitsOf(const Op& op) noexcept {
+  return uint64_t{HasVariant(op) ? InternVariant(op) : kNoVariant} << 32 |
+         (op.flops.known() ? ScopeBegin::kHasFlops : 0) |
+         (op.bytes.known() ? ScopeBegin::kHasBytes : 0);
 }
 
 }  // namespace strata::internal

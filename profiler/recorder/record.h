@@ -77,16 +77,15 @@ struct RecordHeader {
 // A begin with more to say than a word holds. Value: the high half of its tag.
 struct ScopeBegin {
   static constexpr RecordKind kKind = RecordKind::kScopeBegin;
-  static constexpr uint32_t kHasFlops = 1;
-  static constexpr uint32_t kHasBytes = 2;
-  static constexpr uint32_t kAwaitsRelease = 4;
+  static constexpr uint64_t kHasFlops = 1;
+  static constexpr uint64_t kHasBytes = 2;
+  static constexpr uint64_t kAwaitsRelease = 4;
 
   int64_t tick = 0;
   int64_t step = 0;  // Zero unless it is a step.
   double flops = 0;
   double bytes = 0;
-  VariantId variant = kNoVariant;
-  uint32_t flags = 0;
+  uint64_t traits = 0;  // The flags above, and its variant in the high half.
 };
 
 // Value: its site. It is also a link.

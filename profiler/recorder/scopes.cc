@@ -35,18 +35,16 @@ STRATA_INLINE bool PutBeginWord(Stream& stream, Tag tag) {
   return true;
 }
 
-STRATA_INLINE bool PutBeginRecord(Stream& stream, Tag tag, ScopeBegin begin) {
-  if (stream.Reserve(1 + kBodyWords<ScopeBegin>, Urgency::kDroppable) ==
-      nullptr) {
-    return false;
-  }
-  if ((tag & kUntimedBit) == 0) begin.tick = stream.Now();
-  stream.Put(HighHalf(tag), begin);
-  return true;
+// Requires room. `op` may be null.
+STRATA_INLINE void PutBeginRecord(Stream& stream, Tag tag, int64_t tick,
+                                  int64_t step, const Op* op, uint64_t traits) {
+  stream.Put(HighHalf(tag),
+             ScopeBegin{tick, step, op != nullptr ? op->flops.value() : 0,
+                        op != nullptr ? op->bytes.value() : 0, traits});
 }
 
 // The clock is read first, for the same reason.
-void PutEnd(Stream& stream, Tag tag) {
+STRATA_INLINE void PutEnd(Stream& stream, Tag tag) {
   const bool timed = (tag & kUntimedBit) == 0;
   const int64_t tick = timed ? stream.Now() : 0;
   Word* const at = stream.Reserve(Stream::kTimedWords, Urgency::kClosing);
@@ -62,12 +60,12 @@ void PutEnd(Stream& stream, Tag tag) {
 // Decides whether a sampled call reads the clock. Inside one that does, all do,
 // so that its self time is exact.
 STRATA_INLINE void Sample(Stream& stream, uint32_t period, Opened& opened) {
-  if (stream.sample_budget < 0) return;
-  stream.sample_budget -= SampleCost(period);
-  if (stream.sample_budget >= 0) {
-    opened |= kUntimedBit;
-  } else {
+  if (period < 2 || stream.sample_factor == 0) return;
+  if (DrawsTimed(stream, period)) {
+    stream.sample_factor = 0;
     opened |= kUndoTimingAll;
+  } else {
+    opened |= kUntimedBit;
   }
 }
 
@@ -77,6 +75,18 @@ STRATA_INLINE Stream* ReadyForBeginRecord(Tag tag) {
   const bool ready = GateAdmits(*writer, tag) &&
                      writer->cursor + kBodyWords<ScopeBegin> < writer->limit;
   return ready ? static_cast<Stream*>(writer) : nullptr;
+}
+
+[[gnu::noinline]] void CloseSlowly(Opened opened) {
+  Stream* stream = CurrentStream();
+  if (stream == nullptr) return;
+  const Tag tag = opened & ~kUndoBits;
+  if (tag != 0 && stream->recording() != nullptr) PutEnd(*stream, tag);
+  if ((opened & kUndoTimingAll) != 0) stream->ResumeSampling();
+  if ((opened & kUndoDropping) != 0) stream->EndDropping();
+  if ((opened & kUndoMuting) != 0) stream->SetMuted(false);
+  if ((opened & kUndoUnmuting) != 0) stream->SetMuted(true);
+  if ((opened & kUndoStepInRange) != 0) stream->channel().LeaveStepInRange();
 }
 
 }  // namespace
@@ -101,16 +111,15 @@ void EndSlowly(Tag tag) noexcept {
 
 Tag BeginOp(CallSite& site, Text name, const Op& op, Detail detail) noexcept {
   const Tag tag = QuickInternOp(site, name, op) | DetailBit(detail);
+  const uint64_t traits = TraitsOf(op);
   Stream* stream = ReadyForBeginRecord(tag);
-  if (stream == nullptr || HasVariant(op)) [[unlikely]] {
-    // With no other trait, the only thing to undo is a drop, as EndSlowly()
-    // does.
+  if (stream == nullptr) [[unlikely]] {
+    // The only thing to undo can be a drop, which EndSlowly() does.
     return Open(tag, &op, 0, 0) == 0 ? 0 : tag;
   }
-  ScopeBegin begin = BeginOf(op);
-  if (begin.flags == 0 && TryAppendTimed<true>(*stream, tag)) return tag;
-  begin.tick = CounterTicks();
-  stream->Put(HighHalf(tag), begin);
+  if (traits != 0 || !TryAppendTimed<true>(*stream, tag)) {
+    PutBeginRecord(*stream, tag, CounterTicks(), 0, &op, traits);
+  }
   return tag;
 }
 
@@ -119,22 +128,24 @@ Opened Open(Tag tag, const Op* op, uint32_t sample_period,
   Stream* stream = AdmittingStream(tag);
   if (stream == nullptr) return 0;
   Opened opened = tag;
-  ScopeBegin begin = op == nullptr ? ScopeBegin{} : BeginOf(*op);
-  if ((traits & kHasInstruments) != 0)
-    begin.flags |= ScopeBegin::kAwaitsRelease;
+  const uint64_t record_traits =
+      (op != nullptr ? TraitsOf(*op) : 0) |
+      ((traits & kHasInstruments) != 0 ? ScopeBegin::kAwaitsRelease : 0);
+  int64_t step = 0;
   if ((traits & kIsStep) != 0) {
-    begin.step = NumberStep(*stream, SiteOf(tag), opened);
-    opened |= ChangeMuting(*stream, begin.step == 0);
-    if (begin.step == 0 || stream->recording() == nullptr) {
-      return opened & kUndoBits;
-    }
+    step = NumberStep(*stream, SiteOf(tag), opened);
+    opened |= ChangeMuting(*stream, step == 0);
+    if (step == 0 || stream->recording() == nullptr) return opened & kUndoBits;
   }
-  if (sample_period > 1) Sample(*stream, sample_period, opened);
+  Sample(*stream, sample_period, opened);
 
-  const bool fits_a_word =
-      begin.step == 0 && begin.flags == 0 && begin.variant == kNoVariant;
-  if (fits_a_word ? PutBeginWord(*stream, opened & ~kUndoBits)
-                  : PutBeginRecord(*stream, opened & ~kUndoBits, begin)) {
+  tag = opened & ~kUndoBits;
+  if (step == 0 && record_traits == 0) {
+    if (PutBeginWord(*stream, tag)) return opened;
+  } else if (stream->Reserve(1 + kBodyWords<ScopeBegin>, Urgency::kDroppable) !=
+             nullptr) {
+    const int64_t tick = (tag & kUntimedBit) != 0 ? 0 : stream->Now();
+    PutBeginRecord(*stream, tag, tick, step, op, record_traits);
     return opened;
   }
   DropScope(*stream);
@@ -147,20 +158,35 @@ Opened OpenStep(Tag tag) noexcept {
     return Open(tag, nullptr, 0, kIsStep);
   }
   const int64_t step = stream->last_step().sequence->Next();
-  stream->Put(HighHalf(tag), ScopeBegin{.tick = CounterTicks(), .step = step});
+  PutBeginRecord(*stream, tag, CounterTicks(), step, nullptr, 0);
   return tag;
 }
 
+Opened OpenSampled(Tag tag, uint32_t sample_period) noexcept {
+  const bool is_step = (tag & DetailBit(Detail::kSteps)) != 0;
+  Stream* stream = ReadyForBeginRecord(tag);
+  if (stream == nullptr || (is_step && stream->last_step().tag != tag))
+      [[unlikely]] {
+    return Open(tag, nullptr, sample_period, is_step ? kIsStep : 0);
+  }
+  Opened opened = tag;
+  Sample(*stream, sample_period, opened);
+  tag = opened & ~kUndoBits;
+  if (is_step) {
+    const int64_t step = stream->last_step().sequence->Next();
+    const int64_t tick = (tag & kUntimedBit) != 0 ? 0 : CounterTicks();
+    PutBeginRecord(*stream, tag, tick, step, nullptr, 0);
+  } else {
+    PutBeginWord(*stream, tag);
+  }
+  return opened;
+}
+
 void Close(Opened opened) noexcept {
-  Stream* stream = CurrentStream();
-  if (stream == nullptr) return;
-  const Tag tag = opened & ~kUndoBits;
-  if (tag != 0 && stream->recording() != nullptr) PutEnd(*stream, tag);
-  if ((opened & kUndoTimingAll) != 0) stream->DrawSampleBudget();
-  if ((opened & kUndoDropping) != 0) stream->EndDropping();
-  if ((opened & kUndoMuting) != 0) stream->SetMuted(false);
-  if ((opened & kUndoUnmuting) != 0) stream->SetMuted(true);
-  if ((opened & kUndoStepInRange) != 0) stream->channel().LeaveStepInRange();
+  const bool only_ends =
+      opened != 0 && (opened & (kUndoBits | kUntimedBit)) == 0;
+  if (only_ends && TryAppendTimed<false>(*current_writer, opened)) return;
+  CloseSlowly(opened);
 }
 
 }  // namespace abi1

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -42,8 +41,7 @@ constinit uint32_t last_stream_id = 0;  // Guarded by LibraryLock.
 
 Stream::Stream(std::shared_ptr<Channel> channel, uint32_t thread_id,
                SiteId thread_name, bool silent)
-    : random_(thread_id),
-      silent_(silent),
+    : silent_(silent),
       channel_(std::move(channel)),
       thread_id_(thread_id),
       thread_name_(thread_name) {
@@ -84,6 +82,7 @@ void Stream::Attach(std::shared_ptr<Recording> recording) {
   id_ = ++last_stream_id;
   max_chunks_ = recording_->options.ring_bytes / Chunk::kBytes;
   epoch = 0;
+  DrawRandom();
   for (auto* count : {&losses_.scopes, &losses_.records,
                       &losses_.instrument_failures, &losses_.stall_ns}) {
     count->store(0);
@@ -98,7 +97,7 @@ void Stream::Detach() {
   muted_ = false;
   dropped_depth_ = 0;
   last_step_ = {};
-  DrawSampleBudget();
+  ResumeSampling();
   linked_at_ = {};
   counter_sequences_.clear();
   UpdateLimit();
@@ -135,6 +134,7 @@ Word* Stream::ReserveSlowly(size_t words, Urgency urgency) noexcept {
     ++recording_->out_of_memory;
     granted = false;
   }
+  if (advance) DrawRandom();
   UpdateLimit();
   return granted ? cursor : nullptr;
 }
@@ -165,23 +165,10 @@ bool Stream::WaitForRoom(size_t chunks) noexcept {
   return ring_.chunks_in_use() <= chunks;
 }
 
-void Stream::PutTimed(Word tag, int64_t tick) noexcept {
-  Word* at = cursor;
-  const auto bits = static_cast<uint64_t>(tick);
-  if (HighHalf(bits) != epoch) {
-    epoch = HighHalf(bits);
-    *at++ = RecordHeader{RecordKind::kEpoch, 0, epoch}.ToWord();
-  }
-  *at = tag + LowHalf(bits);
-  PrefetchAhead(at);
-  Publish(*this, at + 1);
-}
-
-void Stream::DrawSampleBudget() noexcept {
-  random_ += 0x9e3779b97f4a7c15U;
-  const uint64_t bits = (Mix(0, random_, random_) >> 40) + 1;  // 1 to 2^24.
-  sample_budget = static_cast<int64_t>(
-      -std::log(static_cast<float>(bits) * 0x1p-24F) * kMeanSampleBudget);
+void Stream::DrawRandom() {
+  random_ =
+      Mix(0, uint64_t{id_} << 32, ring_.chunks_sealed() * 0x9e3779b97f4a7c15U);
+  if (sample_factor != 0) ResumeSampling();
 }
 
 void Stream::BeginDropping() noexcept {

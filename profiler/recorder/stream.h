@@ -91,7 +91,17 @@ class Stream : public Writer, public std::enable_shared_from_this<Stream> {
   }
   // Appends a begin or end word. Requires room for kTimedWords.
   static constexpr size_t kTimedWords = 2;
-  void PutTimed(Word tag, int64_t tick) noexcept;
+  STRATA_INLINE void PutTimed(Word tag, int64_t tick) noexcept {
+    Word* at = cursor;
+    const auto bits = static_cast<uint64_t>(tick);
+    if (HighHalf(bits) != epoch) [[unlikely]] {
+      epoch = HighHalf(bits);
+      *at++ = RecordHeader{RecordKind::kEpoch, 0, epoch}.ToWord();
+    }
+    *at = tag + LowHalf(bits);
+    PrefetchAhead(at);
+    Publish(*this, at + 1);
+  }
 
   // A dropped scope takes everything inside it along.
   void BeginDropping() noexcept;
@@ -104,7 +114,7 @@ class Stream : public Writer, public std::enable_shared_from_this<Stream> {
   Link LinkOpenScope() noexcept;
 
   // Ends a timed, sampled scope.
-  void DrawSampleBudget() noexcept;
+  void ResumeSampling() { sample_factor = random_ | 1; }
 
   // The step that this thread last numbered, unless there is a step range.
   struct LastStep {
@@ -138,6 +148,7 @@ class Stream : public Writer, public std::enable_shared_from_this<Stream> {
   // Returns whether at most `chunks` are in use by then.
   bool WaitForRoom(size_t chunks) noexcept;
   void UpdateLimit();
+  void DrawRandom();
   template <typename Find>
   Sequence* CachedSequence(SequenceCache& cache, SiteId site,
                            const Find& find) noexcept;
@@ -145,7 +156,7 @@ class Stream : public Writer, public std::enable_shared_from_this<Stream> {
   std::shared_ptr<Recording> recording_;
   Word* chunk_end_ = nullptr;
   LastStep last_step_;
-  uint64_t random_;
+  uint64_t random_ = 0;
   bool constrained_ = true;  // Detached, dropping, or over the ring's size.
   bool over_size_ = false;
   bool gave_up_waiting_ = false;

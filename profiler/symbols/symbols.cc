@@ -46,7 +46,7 @@ SiteId Symbols::InternSite(LocationId location, const Label& label,
                            Origin origin) noexcept {
   const uint32_t allowance = origin == Origin::kLiteral ? 2 : 1;
   return Intern(
-      kOtherSite, [&] { return FindSite(location, label); },
+      kOtherSite, [&] { return FindSite({location, label}); },
       [&] {
         return sites_.size() <= kMaxSites * allowance &&
                HasTextRoom(
@@ -57,36 +57,35 @@ SiteId Symbols::InternSite(LocationId location, const Label& label,
 }
 
 const Site& Symbols::AddSite(LocationId location, const Label& label) {
-  Site site = KeyOf(location, label);
-  const uint64_t label_hash = KeyOf(kNoLocation, label).hash;
+  const uint64_t label_hash = SiteKey(kNoLocation, label).Hash();
   const FirstWithLabel* first =
       labels_.Find(label_hash, [&](const FirstWithLabel& candidate) {
-        return SameLabel(site, sites_[candidate.site]);
+        return sites_[candidate.site].label == label;
       });
-  if (first != nullptr) {
-    site.label = sites_[first->site].label;
-    site.label_id = first->site;
-    return sites_.Add(site);
-  }
-  site.label.name = Copy(label.name);
-  site.label.type = Copy(label.type);
-  site.label.backend = Copy(label.backend);
-  site.label_id = sites_.size();
-  const Site& added = sites_.Add(site);
-  labels_.Add({.site = added.id, .hash = label_hash});
+  const Label copy = first != nullptr
+                         ? sites_[first->site].label
+                         : Label{Copy(label.name), Copy(label.type),
+                                 Copy(label.backend), label.id, label.phase};
+  const SiteKey key(location, copy);
+  const Site& added =
+      sites_.Add({.label_id = first != nullptr ? first->site : sites_.size(),
+                  .key = key,
+                  .label = copy,
+                  .hash = key.Hash()});
+  if (first == nullptr) labels_.Add({.site = added.id, .hash = label_hash});
   return added;
 }
 
 LocationId Symbols::InternLocation(const SourceLocation& location) noexcept {
-  const uint64_t hash =
-      HashText(HashText(location.line, location.file), location.function);
+  const QuickText file(location.file);
+  const QuickText function(location.function);
+  const uint64_t hash = file.Hash(location.line) + function.Hash(0);
   return Intern(
       kNoLocation,
       [&] {
         return locations_.Find(hash, [&](const Location& known) {
-          return known.hash == hash && known.location.line == location.line &&
-                 known.location.file == location.file &&
-                 known.location.function == location.function;
+          return known.location.line == location.line && known.file == file &&
+                 known.function == function;
         });
       },
       [&] {
@@ -94,27 +93,29 @@ LocationId Symbols::InternLocation(const SourceLocation& location) noexcept {
                HasTextRoom(location.file.size() + location.function.size(), 2);
       },
       [&]() -> const Location& {
-        return locations_.Add(
-            {.location = {Copy(location.file), Copy(location.function),
-                          location.line},
-             .hash = hash});
+        const SourceLocation copy = {Copy(location.file),
+                                     Copy(location.function), location.line};
+        return locations_.Add({.location = copy,
+                               .file = QuickText(copy.file),
+                               .function = QuickText(copy.function),
+                               .hash = hash});
       });
 }
 
 VariantId Symbols::InternVariant(std::string_view encoded) noexcept {
-  const uint64_t hash = HashText(0, encoded);
+  const QuickText text(encoded);
+  const uint64_t hash = text.Hash(0);
   return Intern(
       kOtherVariant,
       [&] {
-        return variants_.Find(hash, [&](const Variant& known) {
-          return known.hash == hash && known.encoded == encoded;
-        });
+        return variants_.Find(
+            hash, [&](const Variant& known) { return known.encoded == text; });
       },
       [&] {
         return variants_.size() < kMaxVariants && HasTextRoom(encoded.size());
       },
       [&]() -> const Variant& {
-        return variants_.Add({.encoded = Copy(encoded),
+        return variants_.Add({.encoded = QuickText(Copy(encoded)),
                               .variant = DecodeVariant(encoded),
                               .hash = hash});
       });

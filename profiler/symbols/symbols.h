@@ -9,33 +9,17 @@
 #include <string_view>
 
 #include "profiler/symbols/intern_table.h"
+#include "profiler/symbols/site.h"
 #include "profiler/symbols/text_hash.h"
 #include "strata/base.h"
 #include "strata/label.h"
 
 namespace strata::internal {
 
-using SiteId = uint32_t;
-using LocationId = uint32_t;
 using VariantId = uint32_t;
 
-inline constexpr SiteId kOtherSite = 0;  // Stands for all past the limit.
-inline constexpr LocationId kNoLocation = 0;
 inline constexpr VariantId kNoVariant = 0;
 inline constexpr VariantId kOtherVariant = 1;
-
-// A label at a source location.
-struct Site {
-  TextTail name_tail;
-  LocationId location = kNoLocation;
-  SiteId id = 0;
-  bool has_op = false;  // Whether the label is more than a name.
-  Label label;
-  TextTail type_tail;
-  TextTail backend_tail;
-  SiteId label_id = 0;  // The first site with this label.
-  uint64_t hash = 0;
-};
 
 // Copies of the strings that events refer to by number.
 //
@@ -57,23 +41,11 @@ class Symbols {
   Symbols();
 
   // Null if not yet interned.
-  STRATA_INLINE const Site* FindName(LocationId location,
-                                     std::string_view name) const {
-    const TextTail tail = TextTail::Of(name);
-    return sites_.Find(HashText(location, name, tail),
+  STRATA_INLINE const Site* FindSite(const SiteKey& key) const {
+    return sites_.Find(key.Hash(),
                        [&](const Site& site) __attribute__((always_inline)) {
-                         return site.location == location && !site.has_op &&
-                                SameText(name, tail, site.label.name,
-                                         site.name_tail);
+                         return key == site.key;
                        });
-  }
-  STRATA_INLINE const Site* FindSite(LocationId location,
-                                     const Label& label) const {
-    const Site key = KeyOf(location, label);
-    return sites_.Find(
-        key.hash, [&](const Site& site) __attribute__((always_inline)) {
-          return site.location == location && SameLabel(key, site);
-        });
   }
 
   // A program has only so many literals, so they may go past the limits that
@@ -102,11 +74,13 @@ class Symbols {
  private:
   struct Location {
     SourceLocation location;
+    QuickText file;
+    QuickText function;
     LocationId id = 0;
     uint64_t hash = 0;
   };
   struct Variant {
-    std::string_view encoded;
+    QuickText encoded;
     OpVariant variant;
     VariantId id = 0;
     uint64_t hash = 0;
@@ -118,31 +92,6 @@ class Symbols {
   };
 
   static Symbols& CreateOfProcess();
-
-  // A site whose strings are still the caller's.
-  STRATA_INLINE static Site KeyOf(LocationId location, const Label& label) {
-    Site key = {.name_tail = TextTail::Of(label.name),
-                .location = location,
-                .label = label,
-                .type_tail = TextTail::Of(label.type),
-                .backend_tail = TextTail::Of(label.backend)};
-    key.has_op = !label.type.empty() || !label.backend.empty() ||
-                 label.id.has_value() || label.phase != kNoPhase;
-    key.hash = HashText(location, label.name, key.name_tail);
-    if (key.has_op) {
-      key.hash ^=
-          HashText(label.phase, label.type, key.type_tail) +
-          HashText(label.id.value_or(0), label.backend, key.backend_tail);
-    }
-    return key;
-  }
-  STRATA_INLINE static bool SameLabel(const Site& a, const Site& b) {
-    return a.label.phase == b.label.phase && a.label.id == b.label.id &&
-           SameText(a.label.name, a.name_tail, b.label.name, b.name_tail) &&
-           SameText(a.label.type, a.type_tail, b.label.type, b.type_tail) &&
-           SameText(a.label.backend, a.backend_tail, b.label.backend,
-                    b.backend_tail);
-  }
 
   // Finds an entry, or else adds one under the lock if there is room.
   template <typename Find, typename HasRoom, typename Add>

@@ -68,7 +68,7 @@ Node NodeWithoutFigures(const TreeState& state, NodeId id, size_t parent) {
 }  // namespace
 
 Tree Assemble(const TreeState& state, std::vector<const Cell*> cells) {
-  std::ranges::stable_sort(cells, {}, &Cell::node);
+  std::ranges::sort(cells, {}, &Cell::node);
   const auto edges = EdgesTo(state.paths, cells);
   Tree tree;
   tree.nodes.reserve(edges.size() + 1);

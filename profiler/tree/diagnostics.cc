@@ -66,7 +66,9 @@ std::pair<const char*, std::string> Wording(DiagnosticKind kind) {
     case kMeasuredNoScope:
       return {"measurement", "lost, on a context made outside any scope"};
     case kNotANumber:
-      return {"value", "ignored for not being finite"};
+      return {
+          "value",
+          "ignored for not being finite, or being a negative amount of work"};
     case kOutOfOrder:
       return {"counter value", "taken out of order, after a long delay"};
     case kInstrumentFailed:

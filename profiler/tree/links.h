@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <cstdlib>
+#include <list>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "profiler/tree/threads.h"
@@ -12,10 +14,17 @@
 
 namespace strata::internal {
 
-// The innermost step around some work.
-struct StepState {
-  int64_t number = 0;
-  bool warmup = false;
+// The innermost step around some work, in one word.
+class StepState {
+ public:
+  constexpr StepState() = default;
+  StepState(int64_t number, bool warmup) : value_(warmup ? -number : number) {}
+
+  int64_t number() const { return std::abs(value_); }  // Zero outside any.
+  bool warmup() const { return value_ < 0; }
+
+ private:
+  int64_t value_ = 0;
 };
 
 // One call of a scope or span: what a link stands for.
@@ -31,34 +40,36 @@ struct Execution {
 // A stream's id, and a link's number in that stream.
 using LinkKey = std::pair<uint32_t, uint64_t>;
 
-// Remembers at least the kKept links last added or found, and at most twice
-// as many. Nothing says when a Context is no longer in use.
+// Remembers the links most recently added or found, since nothing says when a
+// Context is no longer in use. They are kept, and forgotten, in runs of
+// consecutive numbers: one table of them all would miss the cache every time.
 class Links {
  public:
-  static constexpr size_t kKept = 100'000;
+  static constexpr size_t kKept = 200'000;
 
-  Execution& Add(LinkKey key, const Execution& execution) {
-    if (recent_.size() >= kKept) {
-      std::swap(recent_, older_);
-      recent_.erase(recent_.begin(), recent_.end());  // Keeps its memory.
-    }
-    return recent_.insert_or_assign(key, execution).first->second;
+  Execution& Add(LinkKey key, const Execution& execution);
+  // Adds it only if it has been forgotten.
+  void Renew(LinkKey key, const Execution& execution) {
+    if (Find(key) == nullptr) Add(key, execution);
   }
-
-  // Null if forgotten. Valid until the next call.
-  Execution* Find(LinkKey key) {
-    if (const auto found = recent_.find(key); found != recent_.end()) {
-      return &found->second;
-    }
-    const auto found = older_.find(key);
-    if (found == older_.end()) return nullptr;
-    const Execution execution = found->second;
-    return &Add(key, execution);
-  }
+  // Null if forgotten. Valid until the next Add().
+  Execution* Find(LinkKey key);
 
  private:
-  absl::flat_hash_map<LinkKey, Execution> recent_;
-  absl::flat_hash_map<LinkKey, Execution> older_;
+  static constexpr uint64_t kRunLength = 64;
+
+  struct Run {
+    LinkKey key;           // With the number divided by kRunLength.
+    uint64_t present = 0;  // A bit for each link.
+    std::vector<Execution> links = {};
+  };
+
+  // Moves the run that holds `key` to the front. False if there is none.
+  bool Touch(LinkKey key);
+
+  std::list<Run> runs_;  // The most recently used first.
+  absl::flat_hash_map<LinkKey, std::list<Run>::iterator> index_;
+  size_t size_ = 0;
 };
 
 }  // namespace strata::internal

@@ -4,8 +4,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <optional>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "profiler/symbols/symbols.h"
@@ -71,7 +71,7 @@ class Paths {
            (edge.asynchronous ? 2U : 0U) | (is_overflow ? 1U : 0U);
   }
 
-  std::deque<PathNode> nodes_ = {PathNode{}};
+  std::vector<PathNode> nodes_ = {PathNode{}};
   absl::flat_hash_map<uint64_t, NodeId> ids_;
 };
 

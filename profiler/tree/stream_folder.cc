@@ -29,18 +29,6 @@ constexpr size_t kFirstFrames = 16;
 
 }  // namespace
 
-std::optional<CallTime> StreamFolder::Frame::TimeUpTo(int64_t ns) const {
-  if (!timed()) return std::nullopt;
-  // A Reset() may be a little later than events that were not yet collected.
-  const int64_t total_ns = std::max(ns - begin_ns, children_ns);
-  return CallTime{total_ns, total_ns - children_ns};
-}
-
-int64_t StreamFolder::Frame::NestedNanos(std::optional<CallTime> time) const {
-  if (!has_figures()) return children_ns;
-  return time ? time->total_ns : 0;
-}
-
 StreamFolder::StreamFolder(TreeState& state, uint32_t id, ThreadKey thread)
     : state_(state),
       thread_(state.threads.Live(thread)),
@@ -56,7 +44,9 @@ size_t StreamFolder::Fold(std::span<const Word> words) {
   const Word* word = words.data();
   const Word* const end = word + words.size();
   while (word < end) {
-    if (!state_.wants_events && !step_.warmup) {
+    const bool may_be_quick =
+        IsEnd(*word) ? !frames_[depth_].full() : IsBegin(*word);
+    if (may_be_quick && !state_.wants_events && !step_.warmup()) {
       word = FoldQuickly(word, end);
       if (word == end) break;
     }
@@ -85,6 +75,7 @@ const Word* StreamFolder::FoldQuickly(const Word* word, const Word* end) {
   constexpr size_t kPrefetchWords = 128;
   Frame* top = &frames_[depth_];
   const Frame* const last_frame = &frames_.back();
+  Cell* cell = top->cell;
   StreamClock clock = clock_;
   const auto advance = [&clock](Word timed) __attribute__((always_inline)) {
     const int64_t tick = clock.FullTick(LowHalf(timed));
@@ -101,20 +92,21 @@ const Word* StreamFolder::FoldQuickly(const Word* word, const Word* end) {
     const uint32_t tag = HighHalf(current);
     if (IsEnd(current)) {
       if (tag != top->ending) break;
-      Tally& tally = top->cell->measured;
+      Tally& tally = cell->measured;
       if ((-tag & kUntimedKeyBit) != 0) {
         tally.AddUntimed();
-        --top;
+        cell = (--top)->cell;
         continue;
       }
       if (!advance(current)) break;
       const int64_t ns = clock.last_ns - top->begin_ns;
       const int64_t self_ns = ns - top->children_ns;
-      (--top)->children_ns += ns;
+      cell = (--top)->cell;
+      top->children_ns += ns;
       tally.AddTimed({ns, self_ns}, clock.last_ns);
     } else {
       __builtin_prefetch(word + kPrefetchWords);
-      Cell* cell = top->cell->children.Find(tag & ~kUntimedKeyBit);
+      cell = cell->children.Find(tag & ~kUntimedKeyBit);
       if (cell == nullptr || top == last_frame) break;
       if ((tag & kUntimedKeyBit) == 0) {
         if (!advance(current)) break;
@@ -132,117 +124,104 @@ const Word* StreamFolder::FoldQuickly(const Word* word, const Word* end) {
   return word;
 }
 
-int64_t StreamFolder::Nanos(int64_t tick) {
-  if (!clock_.Continues(tick) && clock_.Seek(state_.timeline, tick)) {
+void StreamFolder::Seek(int64_t tick) {
+  if (clock_.Seek(state_.timeline, tick)) {
     state_.diagnostics.Add(DiagnosticKind::kClockSteppedBack);
   }
-  clock_.last_tick = tick;
-  return clock_.last_ns = clock_.piece.segment.Nanos(tick);
 }
 
-OpenCall StreamFolder::Describe(const TreeState::Placement& placement,
-                                SiteId site, const ScopeBegin* with) {
-  OpenCall call = {.execution = {.id = ++state_.last_execution,
-                                 .step = step_,
-                                 .thread = thread_.key,
-                                 .node = placement.cell->node},
-                   .work = {},
-                   .site = site,
-                   .absorbed = placement.absorbed};
-  if (with != nullptr) {
-    if (with->step != 0) {
-      call.execution.step = {with->step,
-                             with->step <= state_.options.warmup_steps};
-    }
-    const auto amount = [&](uint32_t flag,
-                            double value) -> std::optional<double> {
-      if ((with->flags & flag) == 0) return std::nullopt;
-      if (std::isfinite(value)) return value;
-      state_.diagnostics.Add(DiagnosticKind::kNotANumber, 1,
-                             state_.symbols.site(site).label.name);
-      return std::nullopt;
-    };
-    call.work = {amount(ScopeBegin::kHasFlops, with->flops),
-                 amount(ScopeBegin::kHasBytes, with->bytes), with->variant};
-  }
-  call.execution.warmup = placement.warmup_call || call.execution.step.warmup;
-  return call;
+inline double StreamFolder::AmountOf(bool given, double amount, SiteId site) {
+  if (!given) return -1;
+  if (amount >= 0 && std::isfinite(amount)) [[likely]]
+    return amount;
+  state_.diagnostics.Add(DiagnosticKind::kNotANumber, 1,
+                         state_.symbols.site(site).label.name);
+  return -1;
 }
 
-void StreamFolder::EmitBegin(EventKind kind, const OpenCall& call,
-                             std::optional<int64_t> ns) {
+void StreamFolder::Describe(const TreeState::Placement& placement, SiteId site,
+                            const ScopeBegin* with, OpenCall& call) {
+  static constexpr ScopeBegin kPlain;
+  const ScopeBegin& begin = with != nullptr ? *with : kPlain;
+  const StepState step =
+      begin.step == 0
+          ? step_
+          : StepState(begin.step, begin.step <= state_.options.warmup_steps);
+  call.execution.id = ++state_.last_execution;
+  call.execution.step = step;
+  call.execution.thread = thread_.key;
+  call.execution.node = placement.cell->node;
+  call.execution.warmup = placement.warmup_call || step.warmup();
+  call.work.flops =
+      AmountOf((begin.traits & ScopeBegin::kHasFlops) != 0, begin.flops, site);
+  call.work.bytes =
+      AmountOf((begin.traits & ScopeBegin::kHasBytes) != 0, begin.bytes, site);
+  call.work.variant = HighHalf(begin.traits);
+  call.site = site;
+  call.before_reset_ns = 0;
+  call.carried_over = false;
+  call.absorbed = placement.absorbed;
+}
+
+void StreamFolder::EmitBegin(EventKind kind, const OpenCall& call, bool timed,
+                             int64_t ns) {
   Event& event = state_.Emit(kind, call.execution, call.site);
-  event.time_ns = ns;
-  event.flops = call.work.flops;
-  event.bytes = call.work.bytes;
+  if (timed) event.time_ns = ns;
+  if (call.work.empty()) return;
+  event.flops = Known(call.work.flops);
+  event.bytes = Known(call.work.bytes);
   event.variant = state_.symbols.variant(call.work.variant);
 }
 
-StreamFolder::Frame& StreamFolder::Push(Cell& cell, Tag tag, int64_t ns) {
-  if (depth_ + 1 == frames_.size()) frames_.resize(2 * frames_.size());
-  Frame& frame = frames_[++depth_];
-  frame.cell = &cell;
-  frame.begin_ns = ns;
-  frame.children_ns = 0;
-  frame.ending = HighHalf(-tag) | Frame::kFull;
-  frame.outer_step = step_;
-  frame.awaits_release = false;
-  return frame;
-}
-
-void StreamFolder::Begin(Tag tag, int64_t ns, const ScopeBegin* with) {
+[[gnu::flatten]] void StreamFolder::Begin(Tag tag, int64_t ns,
+                                          const ScopeBegin* with) {
   const bool is_step = (tag & DetailBit(Detail::kSteps)) != 0;
   const TreeState::Placement placement = state_.Place(
       thread_, *frames_[depth_].cell, HighHalf(tag) & ~kUntimedKeyBit,
       SiteOf(tag), is_step ? NodeKind::kStep : NodeKind::kScope);
   Frame& frame = Push(*placement.cell, tag, ns);
-  frame.call = Describe(placement, SiteOf(tag), with);
+  Describe(placement, SiteOf(tag), with, frame.call);
   frame.awaits_release =
-      with != nullptr && (with->flags & ScopeBegin::kAwaitsRelease) != 0;
+      with != nullptr && (with->traits & ScopeBegin::kAwaitsRelease) != 0;
   step_ = frame.call.execution.step;
   if (state_.wants_events) {
-    EmitBegin(EventKind::kScopeBegin, frame.call,
-              frame.timed() ? std::optional(ns) : std::nullopt);
+    EmitBegin(EventKind::kScopeBegin, frame.call, frame.timed(), ns);
   }
 }
 
-StreamFolder::Frame& StreamFolder::Complete(Frame& frame,
-                                            const StepState& step) {
-  if (frame.full()) return frame;
+void StreamFolder::Complete(Frame& frame, const StepState& step) {
   frame.ending |= Frame::kFull;
-  frame.call = Describe({frame.cell}, SiteOf(frame.tag()), nullptr);
+  Describe({frame.cell}, SiteOf(frame.tag()), nullptr, frame.call);
   frame.call.execution.step = frame.outer_step = step;
   frame.call.execution.warmup = false;
   frame.awaits_release = false;
-  return frame;
 }
 
 void StreamFolder::End(Tag tag, int64_t ns) {
   if (frames_[depth_].tag() != tag && !UnwindTo(tag, ns)) return;
   const Frame& frame = FullTop();
-  const std::optional<CallTime> time = frame.TimeUpTo(ns);
+  const CallTime time = frame.TimeUpTo(ns);
   if (tag != kContextTag) {
     const OpenCall& call = frame.call;
-    if (!call.absorbed) state_.FinishCall(*frame.cell, call, time, ns);
+    if (!call.absorbed) {
+      state_.FinishCall(*frame.cell, call, frame.timed(), time, ns);
+    }
     if (frame.awaits_release) {
-      reporting_.push_back({frame.cell, call.execution, call.site});
+      Reporting& scope = reporting_.emplace_back();
+      scope.cell = frame.cell;
+      scope.execution = call.execution;
+      scope.site = call.site;
     }
     if (state_.wants_events) {
       Event& event =
           state_.Emit(EventKind::kScopeEnd, call.execution, call.site);
-      if (time) {
+      if (frame.timed()) {
         event.time_ns = ns;
-        event.duration_ns = time->total_ns + call.before_reset_ns;
+        event.duration_ns = time.total_ns + call.before_reset_ns;
       }
     }
   }
   Pop(time);
-}
-
-void StreamFolder::Pop(std::optional<CallTime> time) {
-  const Frame& frame = frames_[depth_--];
-  frames_[depth_].children_ns += frame.NestedNanos(time);
-  step_ = frame.outer_step;
 }
 
 bool StreamFolder::UnwindTo(Tag tag, int64_t ns) {
@@ -256,10 +235,10 @@ bool StreamFolder::UnwindTo(Tag tag, int64_t ns) {
       1, name);
   while (match > 0 && depth_ > match) {
     const Frame& frame = FullTop();
-    const std::optional<CallTime> time = frame.TimeUpTo(ns);
+    const CallTime time = frame.TimeUpTo(ns);
     if (frame.has_figures()) {
       frame.cell->tally(frame.call.execution.warmup)
-          .AddPartial(Tally::Part::kUnfinished, time);
+          .AddPartial(Tally::Part::kUnfinished, frame.timed(), time);
     }
     Pop(time);
   }
@@ -274,10 +253,11 @@ void StreamFolder::VisitOpenScopes(std::optional<int64_t> tick,
   for (size_t depth = depth_; depth > 0; --depth) {
     Frame frame = frames_[depth];
     frame.children_ns += open_child_ns;
-    const std::optional<CallTime> time = frame.TimeUpTo(ns);
+    const CallTime time = frame.TimeUpTo(ns);
     open_child_ns = frame.NestedNanos(time);
     if (frame.has_figures()) {
-      visit(*frame.cell, frame.full() && frame.call.execution.warmup, time);
+      visit(*frame.cell, frame.full() && frame.call.execution.warmup,
+            frame.timed(), time);
     }
   }
 }
@@ -287,7 +267,8 @@ void StreamFolder::CarryOver(int64_t tick) {
   const int64_t ns = clock_.NanosAt(state_.timeline, tick);
   StepState step = step_;
   for (size_t depth = depth_; depth > 0; --depth) {
-    Frame& frame = Complete(frames_[depth], step);
+    Frame& frame = frames_[depth];
+    if (!frame.full()) Complete(frame, step);
     step = frame.outer_step;
     frame.call.carried_over = true;
     if (frame.timed()) frame.call.before_reset_ns += ns - frame.begin_ns;

@@ -1,6 +1,7 @@
 #ifndef STRATA_PROFILER_TREE_STREAM_FOLDER_H_
 #define STRATA_PROFILER_TREE_STREAM_FOLDER_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -38,7 +39,7 @@ class StreamFolder {
   // Shows the open scopes with their time up to `tick`, or without one up to
   // the stream's last event.
   using OpenScopeVisitor =
-      absl::FunctionRef<void(Cell&, bool warmup, std::optional<CallTime>)>;
+      absl::FunctionRef<void(Cell&, bool warmup, bool timed, CallTime)>;
   void VisitOpenScopes(std::optional<int64_t> tick,
                        OpenScopeVisitor visit) const;
   // Makes the open scopes count only from `tick`.
@@ -55,10 +56,17 @@ class StreamFolder {
     bool has_figures() const {
       return tag() != kContextTag && !(full() && call.absorbed);
     }
-    // Nothing if it is not timed.
-    std::optional<CallTime> TimeUpTo(int64_t ns) const;
+    // Zero if it is not timed.
+    CallTime TimeUpTo(int64_t ns) const {
+      if (!timed()) return {};
+      // A Reset() may be a little later than events not yet collected.
+      const int64_t total_ns = std::max(ns - begin_ns, children_ns);
+      return {total_ns, total_ns - children_ns};
+    }
     // What it takes from its parent's self time, given its own.
-    int64_t NestedNanos(std::optional<CallTime> time) const;
+    int64_t NestedNanos(CallTime time) const {
+      return has_figures() ? time.total_ns : children_ns;
+    }
 
     Cell* cell = nullptr;
     int64_t begin_ns = 0;
@@ -85,20 +93,46 @@ class StreamFolder {
   // `with` is null for a begin word. `ns` is ignored for an untimed one.
   void Begin(Tag tag, int64_t ns, const ScopeBegin* with);
   void End(Tag tag, int64_t ns);
-  Frame& Push(Cell& cell, Tag tag, int64_t ns);
+  STRATA_INLINE Frame& Push(Cell& cell, Tag tag, int64_t ns) {
+    if (&frames_[depth_] == &frames_.back()) frames_.resize(2 * frames_.size());
+    Frame& frame = frames_[++depth_];
+    frame.cell = &cell;
+    frame.begin_ns = ns;
+    frame.children_ns = 0;
+    frame.ending = HighHalf(-tag) | Frame::kFull;
+    frame.outer_step = step_;
+    frame.awaits_release = false;
+    return frame;
+  }
   // Fills in the rest of a frame that the quick loop pushed.
-  Frame& Complete(Frame& frame, const StepState& step);
-  Frame& FullTop() { return Complete(frames_[depth_], step_); }
+  void Complete(Frame& frame, const StepState& step);
+  Frame& FullTop() {
+    Frame& top = frames_[depth_];
+    if (!top.full()) Complete(top, step_);
+    return top;
+  }
   // Ends the scopes above the one with `tag`. False if there is none.
   bool UnwindTo(Tag tag, int64_t ns);
-  void Pop(std::optional<CallTime> time);
-  int64_t Nanos(int64_t tick);
+  void Pop(CallTime time) {
+    const Frame& frame = frames_[depth_--];
+    frames_[depth_].children_ns += frame.NestedNanos(time);
+    step_ = frame.outer_step;
+  }
+  STRATA_INLINE int64_t Nanos(int64_t tick) {
+    if (!clock_.Continues(tick)) [[unlikely]]
+      Seek(tick);
+    clock_.last_tick = tick;
+    return clock_.last_ns = clock_.piece.segment.Nanos(tick);
+  }
+  void Seek(int64_t tick);
 
-  // Describes a call that is beginning at `placement`.
-  OpenCall Describe(const TreeState::Placement& placement, SiteId site,
-                    const ScopeBegin* with);
-  void EmitBegin(EventKind kind, const OpenCall& call,
-                 std::optional<int64_t> ns);
+  // Describes a call that is beginning at `placement`. It sets each field where
+  // it will stay: copying fields just stored would wait for them.
+  void Describe(const TreeState::Placement& placement, SiteId site,
+                const ScopeBegin* with, OpenCall& call);
+  // Negative for an amount that is not given, or not usable.
+  double AmountOf(bool given, double amount, SiteId site);
+  void EmitBegin(EventKind kind, const OpenCall& call, bool timed, int64_t ns);
 
   // These return false if the record has to wait for a link.
   bool FoldRecord(RecordHeader header, const Word* body);

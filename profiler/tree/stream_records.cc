@@ -1,8 +1,9 @@
 // The part of StreamFolder that reads records longer than a begin or an end.
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
-#include <cstring>
 #include <optional>
 #include <utility>
 
@@ -30,9 +31,9 @@ uint32_t KeyOf(SiteId site, NodeKind kind) {
 template <typename Body>
 bool StreamFolder::ApplyAs(RecordHeader header, const Word* body) {
   if (header.body_words != kBodyWords<Body>) return true;
-  Body copy;
-  std::memcpy(static_cast<void*>(&copy), body, sizeof copy);
-  return Apply(header.value, copy);
+  std::array<Word, kBodyWords<Body>> words;
+  std::copy_n(body, words.size(), words.begin());
+  return Apply(header.value, std::bit_cast<Body>(words));
 }
 
 bool StreamFolder::FoldRecord(RecordHeader header, const Word* body) {
@@ -75,15 +76,11 @@ bool StreamFolder::IsStillToCome(LinkKey key) const {
 }
 
 Execution* StreamFolder::FindLink(LinkKey key) {
-  if (const auto span = state_.open_spans.find(key);
-      span != state_.open_spans.end()) {
-    return &span->second.execution;
-  }
-  Execution* execution = state_.links.Find(key);
-  if (execution == nullptr) {
-    state_.diagnostics.Add(DiagnosticKind::kForgottenContext);
-  }
-  return execution;
+  if (Execution* execution = state_.links.Find(key)) return execution;
+  const auto span = state_.open_spans.find(key);
+  if (span != state_.open_spans.end()) return &span->second.execution;
+  state_.diagnostics.Add(DiagnosticKind::kForgottenContext);
+  return nullptr;
 }
 
 LinkKey StreamFolder::NoteLink(uint64_t link) {
@@ -110,19 +107,21 @@ bool StreamFolder::Apply(uint32_t site, const SpanBegin& span) {
   const TreeState::Placement placement = state_.Place(
       thread_, *frames_[depth_].cell, KeyOf(site, kind), site, kind,
       /*is_span=*/true);
-  const OpenSpan open = {Describe(placement, site, &span.begin),
-                         Nanos(span.begin.tick)};
   const LinkKey key = NoteLink(span.link);
-  if (state_.open_spans.size() < TreeState::kMaxOpenSpans) {
-    state_.open_spans.insert_or_assign(key, open);
-  } else {
+  const bool has_room = state_.open_spans.size() < TreeState::kMaxOpenSpans;
+  OpenSpan unfollowed;
+  OpenSpan& open = has_room ? state_.open_spans[key] : unfollowed;
+  Describe(placement, site, &span.begin, open);
+  open.begin_ns = Nanos(span.begin.tick);
+  if (!has_room) {
     state_.diagnostics.Add(DiagnosticKind::kTooManySpans);
     placement.cell->tally(open.execution.warmup)
-        .AddPartial(Tally::Part::kUnfinished, std::nullopt);
-    state_.links.Add(key, open.execution);
+        .AddPartial(Tally::Part::kUnfinished, false, {});
   }
-  if (state_.wants_events)
-    EmitBegin(EventKind::kSpanBegin, open, open.begin_ns);
+  if (state_.wants_events) {
+    EmitBegin(EventKind::kSpanBegin, open, true, open.begin_ns);
+  }
+  state_.links.Add(key, open.execution);
   return true;
 }
 
@@ -138,13 +137,13 @@ bool StreamFolder::Apply(uint32_t stream, const SpanEnd& end) {
   const Execution& execution = span.execution;
   const int64_t end_ns = Nanos(end.tick);
   const int64_t ns = std::max<int64_t>(end_ns - span.begin_ns, 0);
-  state_.FinishCall(state_.CellOf(execution), span, CallTime{ns, ns}, end_ns);
+  state_.FinishCall(state_.CellOf(execution), span, true, {ns, ns}, end_ns);
   if (state_.wants_events) {
     Event& event = state_.Emit(EventKind::kSpanEnd, execution, span.site);
     event.time_ns = end_ns;
     event.duration_ns = ns + span.before_reset_ns;
   }
-  state_.links.Add(key, execution);
+  state_.links.Renew(key, execution);
   state_.open_spans.erase(found);
   return true;
 }
@@ -173,7 +172,7 @@ bool StreamFolder::Apply(uint32_t stream, const EnterContext& enter) {
   Frame& frame =
       Push(state_.threads.CellOf(thread_, execution.node, is_context),
            kContextTag, 0);
-  frame.call = {.execution = execution, .work = {}};
+  frame.call.execution = execution;
   frame.call.execution.awaited = false;
   step_ = execution.step;
   return true;
@@ -212,9 +211,11 @@ bool StreamFolder::Apply(uint32_t site, const InstantMark& mark) {
       state_.Place(thread_, *frames_[depth_].cell, KeyOf(site, NodeKind::kMark),
                    site, NodeKind::kMark);
   const int64_t ns = Nanos(mark.tick);
-  if (!placement.absorbed) placement.cell->tally(step_.warmup).AddUntimed();
+  if (!placement.absorbed) placement.cell->tally(step_.warmup()).AddUntimed();
   if (state_.wants_events) {
-    EmitBegin(EventKind::kMark, Describe(placement, site, nullptr), ns);
+    OpenCall call;
+    Describe(placement, site, nullptr, call);
+    EmitBegin(EventKind::kMark, call, true, ns);
   }
   return true;
 }

@@ -20,10 +20,6 @@ namespace {
 
 constexpr size_t kNoLimit = std::numeric_limits<size_t>::max();
 
-void Accumulate(std::optional<double>& sum, std::optional<double> value) {
-  if (value) sum = sum.value_or(0) + *value;
-}
-
 void Accumulate(std::optional<CallTime>& sum, std::optional<CallTime> time) {
   if (!time) return;
   const CallTime before = sum.value_or(CallTime{});
@@ -38,59 +34,30 @@ std::optional<int64_t> Scale(int64_t ns, int64_t timed, int64_t calls) {
 
 }  // namespace
 
-void MetricTally::Merge(const MetricTally& other) {
-  count += other.count;
-  sum += other.sum;
-  min = std::min(min, other.min);
-  max = std::max(max, other.max);
-  if (other.latest_at_ns >= latest_at_ns) {
-    latest = other.latest;
-    latest_at_ns = other.latest_at_ns;
-  }
-}
-
 Metric MetricTally::ToMetric(const Symbols& symbols) const {
   const Label& label = symbols.site(site).label;
   return {label.name, label.type, count, sum, min, max, latest};
 }
 
-Tally::Extras& Tally::extras() {
-  if (extras_ == nullptr) extras_ = std::make_unique<Extras>();
-  return *extras_;
-}
-
-void Tally::AddPartial(Part part, std::optional<CallTime> time) {
+void Tally::AddPartial(Part part, bool timed, CallTime time) {
   ++(part == Part::kUnfinished ? extras().unfinished : extras().carried_over);
-  Accumulate(extras().partial, time);
+  if (timed) Accumulate(extras().partial, time);
 }
 
-bool Tally::AddWork(const CallWork& work, std::optional<int64_t> total_ns) {
-  Extras& sums = extras();
-  Accumulate(sums.flops, work.flops);
-  Accumulate(sums.bytes, work.bytes);
-  return work.variant == kNoVariant ||
-         AddVariant({work.variant, 1, total_ns ? 1 : 0, total_ns.value_or(0)},
-                    kMaxVariants);
-}
-
-bool Tally::AddVariant(VariantTally added, size_t limit) {
+bool Tally::AddVariant(VariantId id, int64_t count, int64_t timed,
+                       int64_t total_ns, size_t limit) {
   std::vector<VariantTally>& variants = extras().variants;
-  const auto place_of = [&variants](VariantId id) {
-    return std::ranges::lower_bound(variants, id, {}, &VariantTally::id);
-  };
-  auto at = place_of(added.id);
-  if ((at == variants.end() || at->id != added.id) &&
-      variants.size() >= limit) {
-    added.id = kOtherVariant;
-    at = place_of(added.id);
+  auto at = std::ranges::lower_bound(variants, id, {}, &VariantTally::id);
+  if (at == variants.end() || at->id != id) {
+    if (variants.size() >= limit && id != kOtherVariant) {
+      return AddVariant(kOtherVariant, count, timed, total_ns, limit);
+    }
+    at = variants.insert(at, {id});
   }
-  if (at == variants.end() || at->id != added.id) {
-    at = variants.insert(at, {added.id});
-  }
-  at->count += added.count;
-  at->timed += added.timed;
-  at->total_ns += added.total_ns;
-  return added.id != kOtherVariant;
+  at->count += count;
+  at->timed += timed;
+  at->total_ns += total_ns;
+  return id != kOtherVariant;
 }
 
 MetricTally* Tally::FindOrAddMetric(SiteId metric, size_t limit) {
@@ -127,14 +94,15 @@ void Tally::Merge(const Tally& other) {
   sums.unfinished += other.extras_->unfinished;
   sums.carried_over += other.extras_->carried_over;
   Accumulate(sums.partial, other.extras_->partial);
-  Accumulate(sums.flops, other.extras_->flops);
-  Accumulate(sums.bytes, other.extras_->bytes);
+  AddAmount(sums.flops, other.extras_->flops);
+  AddAmount(sums.bytes, other.extras_->bytes);
   // The limits of the whole process bound these.
   for (const MetricTally& metric : other.extras_->metrics) {
     FindOrAddMetric(metric.site, kNoLimit)->Merge(metric);
   }
   for (const VariantTally& variant : other.extras_->variants) {
-    AddVariant(variant, kNoLimit);
+    AddVariant(variant.id, variant.count, variant.timed, variant.total_ns,
+               kNoLimit);
   }
 }
 
@@ -190,8 +158,8 @@ Figures Tally::ToFigures(const Symbols& symbols) const {
       figures.self_ns = figures.self_ns.value_or(0) + partial->self_ns;
     }
   }
-  figures.flops = extras_->flops;
-  figures.bytes = extras_->bytes;
+  figures.flops = Known(extras_->flops);
+  figures.bytes = Known(extras_->bytes);
   for (const MetricTally& metric : extras_->metrics) {
     figures.metrics.push_back(metric.ToMetric(symbols));
   }

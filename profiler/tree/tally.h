@@ -22,7 +22,16 @@ struct MetricTally {
   void Add(double value, int64_t at_ns) {
     Merge({site, 1, value, value, value, value, std::max(at_ns, latest_at_ns)});
   }
-  void Merge(const MetricTally& other);
+  STRATA_INLINE void Merge(const MetricTally& other) {
+    count += other.count;
+    sum += other.sum;
+    min = std::min(min, other.min);
+    max = std::max(max, other.max);
+    if (other.latest_at_ns >= latest_at_ns) {
+      latest = other.latest;
+      latest_at_ns = other.latest_at_ns;
+    }
+  }
   Metric ToMetric(const Symbols& symbols) const;
 
   SiteId site = kOtherSite;
@@ -34,14 +43,18 @@ struct MetricTally {
   int64_t latest_at_ns = std::numeric_limits<int64_t>::min();
 };
 
-// What an Op says of one call.
+// What an Op says of one call. Amounts are negative if unknown.
 struct CallWork {
-  bool empty() const { return !flops && !bytes && variant == kNoVariant; }
+  bool empty() const { return flops < 0 && bytes < 0 && variant == kNoVariant; }
 
-  std::optional<double> flops;
-  std::optional<double> bytes;
+  double flops = -1;
+  double bytes = -1;
   VariantId variant = kNoVariant;
 };
+
+inline std::optional<double> Known(double amount) {
+  return amount < 0 ? std::nullopt : std::optional(amount);
+}
 
 // The time of one call, whole or in part.
 struct CallTime {
@@ -73,10 +86,17 @@ class Tally {
   STRATA_INLINE void AddUntimed() { ++untimed_; }
 
   enum class Part : uint8_t { kUnfinished, kCarriedOver };
-  void AddPartial(Part part, std::optional<CallTime> time);
+  void AddPartial(Part part, bool timed, CallTime time);
 
   // These return false for a variant or metric past the limit.
-  bool AddWork(const CallWork& work, std::optional<int64_t> total_ns);
+  // `total_ns` is zero if the call was not timed.
+  bool AddWork(const CallWork& work, bool timed, int64_t total_ns) {
+    Extras& sums = extras();
+    AddAmount(sums.flops, work.flops);
+    AddAmount(sums.bytes, work.bytes);
+    return work.variant == kNoVariant ||
+           AddVariant(work.variant, 1, timed ? 1 : 0, total_ns, kMaxVariants);
+  }
   bool AddMetric(SiteId metric, double value, int64_t at_ns);
 
   void Merge(const Tally& other);
@@ -100,14 +120,21 @@ class Tally {
     int64_t unfinished = 0;
     int64_t carried_over = 0;
     std::optional<CallTime> partial;
-    std::optional<double> flops;
-    std::optional<double> bytes;
+    double flops = -1;
+    double bytes = -1;
     std::vector<MetricTally> metrics;
     std::vector<VariantTally> variants;  // Sorted by id.
   };
 
-  Extras& extras();
-  bool AddVariant(VariantTally added, size_t limit);
+  static void AddAmount(double& sum, double amount) {
+    if (amount >= 0) sum = std::max(sum, 0.0) + amount;
+  }
+  Extras& extras() {
+    if (extras_ == nullptr) extras_ = std::make_unique<Extras>();
+    return *extras_;
+  }
+  bool AddVariant(VariantId id, int64_t count, int64_t timed, int64_t total_ns,
+                  size_t limit);
   MetricTally* FindOrAddMetric(SiteId metric, size_t limit);
   void FillTimedFigures(Figures& figures) const;
 

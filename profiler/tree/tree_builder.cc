@@ -70,8 +70,8 @@ void TreeBuilder::EndRecording(int64_t tick) {
   for (const auto& [key, span] : state_.open_spans) {
     state_.CellOf(span.execution)
         .tally(span.execution.warmup)
-        .AddPartial(Tally::Part::kUnfinished, TimeSoFar(span, now_ns));
-    state_.links.Add(key, span.execution);
+        .AddPartial(Tally::Part::kUnfinished, true, TimeSoFar(span, now_ns));
+    state_.links.Renew(key, span.execution);
   }
   state_.open_spans.clear();
   state_.FinishCounters();
@@ -103,8 +103,8 @@ void TreeBuilder::EndStream(uint32_t id) {
 void TreeBuilder::CutOpenScopes(const StreamFolder& stream,
                                 std::optional<int64_t> tick) {
   stream.VisitOpenScopes(
-      tick, [](Cell& cell, bool warmup, std::optional<CallTime> time) {
-        cell.tally(warmup).AddPartial(Tally::Part::kUnfinished, time);
+      tick, [](Cell& cell, bool warmup, bool timed, CallTime time) {
+        cell.tally(warmup).AddPartial(Tally::Part::kUnfinished, timed, time);
       });
 }
 
@@ -139,22 +139,22 @@ EventTree TreeBuilder::Snapshot(int64_t tick,
   // What is open goes in cells of its own, beside those of its thread.
   std::map<const ThreadCells*, std::map<NodeId, Cell>> open;
   const auto add_open = [&](ThreadKey thread, NodeId node, bool warmup,
-                            std::optional<CallTime> time) {
+                            bool timed, CallTime time) {
     Cell& cell = open[state_.threads.Find(thread)][node];
     cell.node = node;
-    cell.tally(warmup).AddPartial(Tally::Part::kUnfinished, time);
+    cell.tally(warmup).AddPartial(Tally::Part::kUnfinished, timed, time);
   };
   for (const auto& entry : streams_) {
     const StreamFolder& stream = entry.second;
     stream.VisitOpenScopes(
-        tick, [&](const Cell& cell, bool warmup, std::optional<CallTime> time) {
-          add_open(stream.thread(), cell.node, warmup, time);
+        tick, [&](const Cell& cell, bool warmup, bool timed, CallTime time) {
+          add_open(stream.thread(), cell.node, warmup, timed, time);
         });
   }
   const int64_t now_ns = state_.timeline.Nanos(tick);
   for (const auto& [key, span] : state_.open_spans) {
     add_open(span.execution.thread, span.execution.node, span.execution.warmup,
-             TimeSoFar(span, now_ns));
+             true, TimeSoFar(span, now_ns));
   }
 
   EventTree tree;

@@ -25,7 +25,7 @@ namespace strata::internal {
 // Threads: one at a time.
 class TreeBuilder {
  public:
-  explicit TreeBuilder(const Symbols& symbols) : state_(symbols) {}
+  explicit TreeBuilder(Symbols& symbols) : state_(symbols) {}
 
   // The tree accumulates over any number of recordings. Ticks are those of the
   // recording in progress.

@@ -45,7 +45,7 @@ TreeState::Placement TreeState::PlaceSlowly(ThreadCells& thread, Cell& parent,
 
   if (!node) node = paths.Add(edge);
   PathNode& path = paths[*node];
-  path.NoteLocation(symbols.site(site).location);
+  path.NoteLocation(symbols.site(site).key.location());
   Cell& cell = threads.CellOf(thread, *node);
   if (kind != NodeKind::kMark && path.warmup_calls < options.warmup_calls) {
     ++path.warmup_calls;
@@ -53,25 +53,6 @@ TreeState::Placement TreeState::PlaceSlowly(ThreadCells& thread, Cell& parent,
   }
   parent.children.Add(key, &cell);
   return {&cell};
-}
-
-void TreeState::FinishCall(Cell& cell, const OpenCall& call,
-                           std::optional<CallTime> time, int64_t end_ns) {
-  Tally& tally = cell.tally(call.execution.warmup);
-  if (call.carried_over) {
-    tally.AddPartial(Tally::Part::kCarriedOver, time);
-    return;
-  }
-  if (time) {
-    tally.AddTimed(*time, end_ns);
-  } else {
-    tally.AddUntimed();
-  }
-  if (!call.work.empty() &&
-      !tally.AddWork(call.work,
-                     time ? std::optional(time->total_ns) : std::nullopt)) {
-    diagnostics.Add(DiagnosticKind::kTooManyVariants);
-  }
 }
 
 bool TreeState::IsUsable(SiteId metric, double value) {
@@ -104,7 +85,14 @@ void TreeState::AddMeasurement(Cell& cell, const Execution& execution,
 void TreeState::AddCounterValue(SiteId site, int64_t sequence, double value,
                                 const Execution& within, int64_t at_ns) {
   Counter& counter = counters_[site];
-  counter.tally.site = site;
+  if (counter.label == nullptr) {
+    counter.tally.site = site;
+    counter.label =
+        &symbols
+             .site(symbols.InternSite(kNoLocation,
+                                      {.name = symbols.site(site).label.name}))
+             .label;
+  }
   const auto apply = [&](const CounterSample& sample) {
     ApplyCounterSample(counter, sample);
   };
@@ -123,6 +111,7 @@ void TreeState::ApplyCounterSample(Counter& counter,
   event.time_ns = sample.at_ns;
   event.metric = event.label->name;
   event.unit = event.label->type;
+  event.label = counter.label;
   event.value = sample.value;
 }
 
@@ -152,19 +141,21 @@ Event& TreeState::Emit(EventKind kind, const Execution& execution,
                        SiteId site) {
   const PathNode& path = paths[execution.node];
   const Site& source = symbols.site(site);
-  Event& event = events.emplace_back();
+  // A copy is quicker than the zero fill that constructing one compiles to.
+  static constexpr Event kBlank;
+  Event& event = events.emplace_back(kBlank);
   event.kind = kind;
   event.is_step = path.kind == NodeKind::kStep;
   event.warmup = execution.warmup;
   event.thread = execution.thread.id;
   event.thread_name = symbols.site(execution.thread.name).label.name;
   event.label = &symbols.site(source.label_id).label;
-  event.location = symbols.location(source.location);
+  event.location = symbols.location(source.key.location());
   event.node = execution.node;
   event.parent = path.parent;
   event.depth = path.depth;
   event.execution = execution.id;
-  event.step = execution.step.number;
+  event.step = execution.step.number();
   return event;
 }
 

@@ -52,7 +52,7 @@ class TreeState {
   // Threads that share a path each have a cell for it.
   static constexpr size_t kCellsPerPath = 4;
 
-  explicit TreeState(const Symbols& table) : symbols(table) {}
+  explicit TreeState(Symbols& table) : symbols(table) {}
 
   // Finds or adds the cell for a call of `site` under `parent`, and decides
   // whether the call is warm-up. `key` stands for the site and kind in the
@@ -62,8 +62,9 @@ class TreeState {
     bool warmup_call = false;
     bool absorbed = false;
   };
-  Placement Place(ThreadCells& thread, Cell& parent, uint32_t key, SiteId site,
-                  NodeKind kind, bool is_span = false) {
+  STRATA_INLINE Placement Place(ThreadCells& thread, Cell& parent, uint32_t key,
+                                SiteId site, NodeKind kind,
+                                bool is_span = false) {
     if (Cell* known = parent.children.Find(key)) [[likely]] {
       return {known};
     }
@@ -75,9 +76,23 @@ class TreeState {
     return threads.CellOf(threads.Locate(execution.thread), execution.node);
   }
 
-  // Adds a call that has ended to `cell`. Without `time` it was not timed.
-  void FinishCall(Cell& cell, const OpenCall& call,
-                  std::optional<CallTime> time, int64_t end_ns);
+  // Adds a call that has ended to `cell`. If it was not timed, `time` is zero.
+  STRATA_INLINE void FinishCall(Cell& cell, const OpenCall& call, bool timed,
+                                CallTime time, int64_t end_ns) {
+    Tally& tally = cell.tally(call.execution.warmup);
+    if (call.carried_over) [[unlikely]] {
+      tally.AddPartial(Tally::Part::kCarriedOver, timed, time);
+      return;
+    }
+    if (timed) {
+      tally.AddTimed(time, end_ns);
+    } else {
+      tally.AddUntimed();
+    }
+    if (!call.work.empty() && !tally.AddWork(call.work, timed, time.total_ns)) {
+      diagnostics.Add(DiagnosticKind::kTooManyVariants);
+    }
+  }
   void AddMeasurement(Cell& cell, const Execution& execution, SiteId metric,
                       double value, int64_t at_ns);
   void AddCounterValue(SiteId counter, int64_t sequence, double value,
@@ -90,7 +105,7 @@ class TreeState {
   // Appends an event about `execution`, for the caller to complete.
   Event& Emit(EventKind kind, const Execution& execution, SiteId site);
 
-  const Symbols& symbols;
+  Symbols& symbols;
   FoldOptions options;
   Timeline timeline;
   Paths paths;
@@ -117,6 +132,7 @@ class TreeState {
     Execution within;
   };
   struct Counter {
+    const Label* label = nullptr;  // Its name, without the unit.
     MetricTally tally;
     OrderedMerge<CounterSample> merge;
   };

@@ -22,7 +22,7 @@ namespace strata {
 //     STRATA_SCOPE("task");  // An asynchronous child of the caller's scope.
 //   });
 //
-// Lifetime: a plain value. The profiler remembers the 100,000 contexts last
+// Lifetime: a plain value. The profiler remembers the 200,000 contexts last
 //           made or used; using an older one is counted in the diagnostics.
 // Failure:  one made while nothing records is empty, and does nothing.
 class Context {

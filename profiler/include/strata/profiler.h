@@ -35,9 +35,9 @@ class STRATA_API Profiler {
  public:
   // Sends the thread that creates it to one profiler, and back when destroyed.
   // Bindings nest like scopes, and may outlive their profiler.
-  class [[nodiscard]] STRATA_API Binding {
+  class STRATA_API Binding {
    public:
-    explicit Binding(Profiler& profiler);
+    [[nodiscard]] explicit Binding(Profiler& profiler);
     Binding(const Binding&) = delete;
     Binding& operator=(const Binding&) = delete;
     ~Binding();

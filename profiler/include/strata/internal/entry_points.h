@@ -63,8 +63,9 @@ STRATA_ENTRY void EndSlowly(Tag tag) noexcept;
 // A `sample_period` below 2 times every call.
 STRATA_ENTRY Opened Open(Tag tag, const Op* op, std::uint32_t sample_period,
                          std::uint32_t traits) noexcept;
-// The same for a plain step, and quicker.
+// The same with no Op and no instruments, and quicker.
 STRATA_ENTRY Opened OpenStep(Tag tag) noexcept;
+STRATA_ENTRY Opened OpenSampled(Tag tag, std::uint32_t sample_period) noexcept;
 STRATA_ENTRY void Close(Opened opened) noexcept;
 
 // Between the end of a scope with instruments and Release(), these refer to it.

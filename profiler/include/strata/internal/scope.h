@@ -59,7 +59,7 @@ class RichScope : Pinned {
     constexpr Opened kUsual = kSampled ? kUntimedBit : 0;
     const bool ended =
         __builtin_expect((opened_ & (kUndoBits | kUsual)) == kUsual, 1) &&
-        (kSampled ? TryAppendUntimed(*current_writer, -opened_)
+        (kSampled ? TryAppendUntimed<false>(*current_writer, opened_)
                   : TryAppendTimed<false>(*current_writer, opened_));
     if (!ended) Close(opened_);
   }
@@ -166,13 +166,17 @@ STRATA_INLINE auto MakeScope(CallSite& site, const NameType& name,
     if (!ThreadRecords(kDetail)) return Scope(Off{});
     return Scope(known(quick_tag()), settings, kTraits,
                  static_cast<Arguments&&>(arguments)...);
-  } else if constexpr (kSampled || (kHasOp && kStep)) {
-    const Tag tag = quick_tag();
-    if (!kHasOp && !kStep && TryBeginUntimed(tag, settings.sample_period)) {
-      return RichScope<kSampled>(tag | kUntimedBit);
-    }
+  } else if constexpr (kHasOp && (kSampled || kStep)) {
     return RichScope<kSampled>(
-        Open(known(tag), settings.op, settings.sample_period, kTraits));
+        Open(quick_tag(), settings.op, settings.sample_period, kTraits));
+  } else if constexpr (kSampled) {
+    const Tag tag = quick_tag();
+    if (!kStep && TryBeginUntimed(tag, settings.sample_period)) {
+      // Spares the destructor its test.
+      if ((tag & kUndoBits) != 0) __builtin_unreachable();
+      return RichScope<true>(tag | kUntimedBit);
+    }
+    return RichScope<true>(OpenSampled(known(tag), settings.sample_period));
   } else if constexpr (kHasOp) {
     return PlainScope(BeginOp(site, name, *settings.op, kDetail));
   } else if constexpr (kStep) {

@@ -29,10 +29,10 @@ constexpr Tag DetailBit(Detail detail) noexcept {
 // `cursor` and clear `gate`.
 struct Writer {
   Word* cursor = nullptr;
-  Word* limit = nullptr;           // Null sends every word to the library.
-  Tag gate = 0;                    // The detail bits that may begin inline.
-  std::uint32_t epoch = 0;         // The high half of the ticks being written.
-  std::int64_t sample_budget = 0;  // Negative inside a timed, sampled scope.
+  Word* limit = nullptr;            // Null sends every word to the library.
+  Tag gate = 0;                     // The detail bits that may begin inline.
+  std::uint32_t epoch = 0;          // The high half of the ticks being written.
+  std::uint64_t sample_factor = 0;  // Zero inside a timed, sampled scope.
 };
 
 // Never null. Trivial to construct and destroy, so reading it calls nothing.
@@ -108,10 +108,12 @@ STRATA_INLINE bool TryAppendTimed(Writer& writer, Tag tag) noexcept {
   return true;
 }
 
-STRATA_INLINE bool TryAppendUntimed(Writer& writer, Word word) noexcept {
+template <bool kBegin>
+STRATA_INLINE bool TryAppendUntimed(Writer& writer, Tag tag) noexcept {
   Word* const cursor = writer.cursor;
   if (__builtin_expect(cursor >= writer.limit, 0)) return false;
-  *cursor = word;
+  *cursor = kBegin ? tag : -tag;
+  if (kBegin) PrefetchAhead(cursor);
   Publish(writer, cursor + 1);
   return true;
 }
@@ -122,24 +124,23 @@ STRATA_INLINE bool TryBegin(Tag tag) noexcept {
          TryAppendTimed<true>(writer, tag);
 }
 
-// What a sampled call takes from `sample_budget`. The call that overdraws it is
-// timed. Budgets are drawn from an exponential distribution with this mean, so
-// each call has its own chance of about 1 in `period`, whatever came before.
-inline constexpr std::int64_t kMeanSampleBudget = std::int64_t{1} << 40;
-
-STRATA_INLINE std::int64_t SampleCost(std::uint32_t period) noexcept {
-  return period < 2 ? kMeanSampleBudget << 10
-                    : 2 * kMeanSampleBudget / (2 * std::int64_t{period} - 1);
+// Whether a sampled call that begins now reads the clock. Its place in the ring
+// times a random number, drawn anew for each chunk, is as good as a generator
+// for the mean and variance of an estimate, and needs no store.
+STRATA_INLINE bool DrawsTimed(const Writer& writer,
+                              std::uint32_t period) noexcept {
+  const std::uint64_t draw =
+      reinterpret_cast<std::uintptr_t>(writer.cursor) * writer.sample_factor;
+  return (draw >> 32) * period <= 0xffffffffU;
 }
 
 STRATA_INLINE bool TryBeginUntimed(Tag tag, std::uint32_t period) noexcept {
   Writer& writer = *current_writer;
-  const std::int64_t budget = writer.sample_budget - SampleCost(period);
-  if (__builtin_expect(!GateAdmits(writer, tag) || budget < 0, 0)) return false;
-  PrefetchAhead(writer.cursor);
-  if (!TryAppendUntimed(writer, tag | kUntimedBit)) return false;
-  writer.sample_budget = budget;
-  return true;
+  if (__builtin_expect(!GateAdmits(writer, tag), 0) ||
+      __builtin_expect(DrawsTimed(writer, period), 0)) {
+    return false;
+  }
+  return TryAppendUntimed<true>(writer, tag | kUntimedBit);
 }
 
 }  // namespace strata::internal::inline abi1

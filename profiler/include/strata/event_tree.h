@@ -111,6 +111,13 @@ struct ThreadTree : Tree {
   std::string_view name = {};
   std::int64_t thread_count = 1;
   bool exited = false;
+  // The scopes open now, or when the program died, outermost first.
+  struct OpenScope {
+    NodeId node = kRootNode;
+    Label label = {};
+    std::optional<std::int64_t> open_ns = {};  // For how long.
+  };
+  std::vector<OpenScope> open_scopes = {};
 };
 
 enum class DiagnosticKind : std::uint8_t {
@@ -132,17 +139,25 @@ enum class DiagnosticKind : std::uint8_t {
   kInstrumentFailed,
   kListenerFailed,
   kOutOfMemory,
+  kTraceNotWritten,  // The trace file could not be written, or not to the end.
+  // The rest arise in reading a trace.
+  kTraceDamaged,    // Cut or corrupt: events are missing.
+  kTraceNotClosed,  // Its program died. The message says if events are missing.
+  kTraceInProgress,
+  kTraceIsExcerpt,  // From a flight recorder: earlier events were not kept.
 };
 
 // Something that makes the figures less than the whole truth.
 struct Diagnostic {
   DiagnosticKind kind = DiagnosticKind::kDroppedScopes;
   std::int64_t count = 0;
-  std::string message = {};  // A sentence, with the count in it.
+  std::string message = {};  // A whole sentence.
 };
 
 // About the recording itself, since the last Reset().
 struct Summary {
+  std::string program = {};
+  std::int64_t process_id = 0;
   std::string clock = {};  // Such as "tsc at 2.596 GHz".
   bool running = false;
   std::int64_t recorded_ns = 0;  // Summed over starts and stops.

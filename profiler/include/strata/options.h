@@ -47,6 +47,19 @@ struct Options {
   // How often listeners get the tree before Stop(). Zero is never.
   std::chrono::milliseconds report_interval{0};
 
+  // Also records every event to this file, which survives a crash. If it
+  // exists, "run.strata" becomes "run.<pid>.strata", then "run.<pid>.2.strata".
+  // If it cannot be written, one line on stderr and a diagnostic say why, and
+  // the recording goes on without it.
+  std::string trace_path = {};
+  // If not zero, a flight recorder: only about this many bytes of the latest
+  // events are kept, in memory and in `trace_path` if that is set. At least
+  // 64 KiB. The tree still covers the whole run.
+  std::size_t flight_bytes = 0;
+  // With both of those, a step that takes longer saves what is kept, beside the
+  // trace as "run.slow-1.strata" and so on. Zero is never.
+  std::chrono::nanoseconds slow_step{0};
+
   ClockSource clock = ClockSource::kAuto;
   // Replaces `clock`, for tests and simulations. Returns nanoseconds, on any
   // thread, and must not throw.

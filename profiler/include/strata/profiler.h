@@ -31,6 +31,8 @@ class Collector;
 //          wait for the collector must not be called with a lock that a
 //          listener needs.
 // Fork:    in the child every profiler is stopped and empty, with no listeners.
+//          If the global one was writing a trace, it starts again at the
+//          child's first scope, with a file of its own.
 class STRATA_API Profiler {
  public:
   // Sends the thread that creates it to one profiler, and back when destroyed.
@@ -79,6 +81,12 @@ class STRATA_API Profiler {
   EventTree Snapshot();
   // Forgets all figures and diagnostics, and numbers steps from 1 again.
   void Reset();
+
+  // The file that this recording, or the last, really went to. Empty if none.
+  std::string trace_path();
+  // Writes what the flight recorder holds to a new file, also after Stop().
+  // Fails if the file exists.
+  Status SaveTrace(const std::string& path);
 
   // The listener hears what happens from now on: all of it, or the scopes,
   // spans, marks and counters with one of `names`, and their measurements.

@@ -15,7 +15,8 @@
 namespace strata::internal {
 namespace {
 
-// What is counted, in the singular, and what became of it.
+// What is counted, in the singular, and what became of it. Null for the kinds
+// about a trace file, whose example is their whole message.
 std::pair<const char*, std::string> Wording(DiagnosticKind kind) {
   using enum DiagnosticKind;
   switch (kind) {
@@ -95,6 +96,10 @@ std::vector<Diagnostic> Diagnostics::List() const {
   std::vector<Diagnostic> list;
   for (const auto& [kind, entry] : entries_) {
     const auto [noun, fate] = Wording(kind);
+    if (noun == nullptr) {
+      list.push_back({kind, entry.count, entry.example});
+      continue;
+    }
     list.push_back(
         {kind, entry.count,
          absl::StrCat(entry.count, " ", noun, entry.count == 1 ? " " : "s ",

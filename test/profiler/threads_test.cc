@@ -168,6 +168,7 @@ TEST(ContextTest, OnlyOneUnusedForLongIsForgottenAndThatIsSaid) {
     return Context::Current();
   };
   const Context unused = capture("unused");
+  for (int i = 0; i < 100; ++i) capture("other");
   const Context used = capture("used");
   for (int i = 0; i < 210'000; ++i) {
     capture("other");

@@ -1,7 +1,11 @@
+find_path(STRATA_ZSTD_INCLUDE_DIR zstd.h REQUIRED)
+find_library(STRATA_ZSTD_LIBRARY zstd REQUIRED)
+
 strata_public_headers()
 target_sources(
   strata
   PRIVATE base/doorbell.cc
+          base/file.cc
           base/library_lock.cc
           clock/calibrator.cc
           clock/tick_source.cc
@@ -21,16 +25,30 @@ target_sources(
           recorder/values.cc
           symbols/symbols.cc
           symbols/variant_encoding.cc
+          trace/block.cc
+          trace/block_scanner.cc
+          trace/recovery.cc
+          trace/replay.cc
+          trace/ring_file.cc
+          trace/symbol_codec.cc
+          trace/trace.cc
+          trace/trace_store.cc
+          trace/trace_writer.cc
+          trace/word_codec.cc
           tree/assemble.cc
           tree/diagnostics.cc
           tree/event_tree.cc
           tree/histogram.cc
+          tree/links.cc
           tree/stream_folder.cc
           tree/stream_records.cc
-          tree/links.cc
           tree/tally.cc
           tree/threads.cc
           tree/tree_builder.cc
           tree/tree_state.cc)
-target_link_libraries(strata PRIVATE absl::flat_hash_map absl::flat_hash_set
-                                     absl::str_format absl::strings)
+target_include_directories(strata PRIVATE ${STRATA_ZSTD_INCLUDE_DIR})
+target_link_libraries(
+  strata PRIVATE absl::flat_hash_map absl::flat_hash_set absl::str_format
+                 absl::strings ${STRATA_ZSTD_LIBRARY})
+# A trace's ticks may be anything, and sums of them must not be undefined.
+target_compile_options(strata PRIVATE -fwrapv)

@@ -3,9 +3,12 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <memory>
+#include <new>
 #include <optional>
 #include <string>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -41,7 +44,11 @@ Status CheckOptions(const Options& options) {
       {"stall_limit in ms", options.stall_limit.count(), 0, kAny},
       {"ring_bytes", static_cast<int64_t>(options.ring_bytes),
        2 * internal::Chunk::kBytes, int64_t{1} << 30},
-      {"max_paths", static_cast<int64_t>(options.max_paths), 1, 100'000'000},
+      {"max_paths", static_cast<int64_t>(options.max_paths), 1,
+       Options::kMostPaths},
+      {"slow_step in ns", options.slow_step.count(), 0, kAny},
+      {"flight_bytes", static_cast<int64_t>(options.flight_bytes),
+       options.flight_bytes == 0 ? 0 : 64 << 10, kAny},
   };
   for (const auto& [name, value, least, most] : ranges) {
     if (value >= least && value <= most) continue;
@@ -50,13 +57,48 @@ Status CheckOptions(const Options& options) {
         absl::StrCat(name, " is ", value, "; it must be at least ", least,
                      most == kAny ? "" : absl::StrCat(" and at most ", most))};
   }
+  if (options.slow_step.count() > 0 &&
+      (options.flight_bytes == 0 || options.trace_path.empty())) {
+    return {
+        Status::Code::kInvalidArgument,
+        "slow_step saves what a flight recorder holds beside the trace; set "
+        "flight_bytes and trace_path too"};
+  }
   return {};
+}
+
+// Both are guarded by LibraryLock.
+constinit Profiler* global_profiler = nullptr;
+constinit Collector* global_collector = nullptr;
+
+// After every other destructor of the library, and so after the host's.
+[[gnu::destructor(101)]] void CloseTraceAtExit() {
+  Collector* collector = nullptr;
+  {
+    const LibraryLock lock;
+    if (global_collector == nullptr || global_collector->orphaned()) return;
+    collector = global_collector;
+  }
+  const auto recording = collector->channel().recording();
+  if (recording != nullptr && !recording->options.trace_path.empty()) {
+    collector->StopAtExit();
+  }
+}
+
+void RestartInChild(const Options& options) {
+  try {
+    if (Profiler::Global().Start(options).ok()) return;
+  } catch (const std::bad_alloc&) {
+    // Ignored: the child runs on unrecorded.
+  }
+  Channel::Find(Channel::kGlobalId)->SetRecording(nullptr);
 }
 
 std::shared_ptr<Collector> NewCollector(Profiler* owner, bool global) {
   auto collector = std::make_shared<Collector>(
       global ? Channel::Find(Channel::kGlobalId) : Channel::CreatePrivate());
   collector->channel().set_owner(owner);
+  if (global) global_collector = collector.get();
   return collector;
 }
 
@@ -80,11 +122,10 @@ Profiler::Binding::Binding(Profiler& profiler)
 Profiler::Binding::~Binding() { internal::BindThisThread(previous_); }
 
 Profiler& Profiler::Global() {
-  static constinit Profiler* global = nullptr;
   const LibraryLock
       lock;  // A static's own guard could be left taken by fork().
-  if (global == nullptr) global = new Profiler(GlobalTag{});
-  return *global;
+  if (global_profiler == nullptr) global_profiler = new Profiler(GlobalTag{});
+  return *global_profiler;
 }
 
 Profiler* Profiler::Bound() {
@@ -116,7 +157,14 @@ Collector& Profiler::collector() const {
 
 Status Profiler::Start(Options options) {
   if (Status status = CheckOptions(options); !status.ok()) return status;
-  return collector().Start(std::move(options));
+  Collector& own = collector();
+  if (options.trace_path.empty()) return own.Start(std::move(options), nullptr);
+  // The program, or a child that inherits the path, may change its folder.
+  std::error_code error;
+  const auto absolute = std::filesystem::absolute(options.trace_path, error);
+  if (!error) options.trace_path = absolute;
+  const bool is_global = own.channel().id() == Channel::kGlobalId;
+  return own.Start(std::move(options), is_global ? RestartInChild : nullptr);
 }
 
 void Profiler::Stop() { collector().Stop(); }
@@ -140,6 +188,12 @@ void Profiler::Flush() { collector().Flush(); }
 EventTree Profiler::Snapshot() { return collector().Snapshot(); }
 
 void Profiler::Reset() { collector().Reset(); }
+
+std::string Profiler::trace_path() { return collector().TracePath(); }
+
+Status Profiler::SaveTrace(const std::string& path) {
+  return collector().SaveTrace(path);
+}
 
 Status Profiler::Subscribe(std::shared_ptr<Listener> listener) {
   if (listener == nullptr) return NullListener();

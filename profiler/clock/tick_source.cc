@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <fstream>
 #include <limits>
-#include <optional>
 #include <string>
 
 #include "absl/strings/str_format.h"
@@ -71,8 +70,8 @@ std::string TickSource::Describe(double ns_per_tick) const {
   return absl::StrFormat("%s at %.2f GHz", kCounterName, 1 / ns_per_tick);
 }
 
-std::optional<double> TickSource::MeasureReadNanos() const {
-  if (custom_) return std::nullopt;
+int64_t TickSource::MeasureReadCost() const {
+  if (custom_) return -1;
   constexpr int kRounds = 4;
   constexpr int kReads = 256;
   int64_t best = std::numeric_limits<int64_t>::max();
@@ -81,7 +80,7 @@ std::optional<double> TickSource::MeasureReadNanos() const {
     for (int read = 0; read < kReads; ++read) Now();
     best = std::min(best, MonotonicNanos() - start);
   }
-  return static_cast<double>(best) / kReads;
+  return best * 1000 / kReads;
 }
 
 }  // namespace strata::internal

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 
 #include "profiler/clock/system_clocks.h"
@@ -27,9 +26,8 @@ class TickSource {
 
   // For reports. `ns_per_tick` gives the counter's rate.
   std::string Describe(double ns_per_tick) const;
-  // Measures one Now(), in a few microseconds. Unknown for a custom clock,
-  // which is never read unasked.
-  std::optional<double> MeasureReadNanos() const;
+  // Measures one Now(), in picoseconds. Negative for a custom clock.
+  int64_t MeasureReadCost() const;
 
  private:
   std::function<int64_t()> custom_;

@@ -42,6 +42,8 @@ class Timeline {
     segments_.push_back(segment);
   }
 
+  bool empty() const { return segments_.empty(); }
+
   Piece PieceAt(int64_t tick) const {
     if (segments_.empty()) return {};
     if (tick >= segments_.back().tick || segments_.size() == 1) {

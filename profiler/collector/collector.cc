@@ -1,8 +1,10 @@
 #include "profiler/collector/collector.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
 #include <csignal>
 #include <cstdint>
@@ -68,7 +70,11 @@ Collector::Collector(std::shared_ptr<Channel> channel)
       fork_count_(ForkCount()),
       builder_(Symbols::OfProcess()),
       subscriptions_([this](std::string_view what) {
-        builder_.AddDiagnostic(DiagnosticKind::kListenerFailed, 1, what);
+        if (drain_) {
+          drain_->AddDiagnostic(DiagnosticKind::kListenerFailed, 1, what);
+        } else {
+          builder_.AddDiagnostic(DiagnosticKind::kListenerFailed, 1, what);
+        }
       }) {}
 
 Collector::~Collector() {
@@ -80,7 +86,8 @@ bool Collector::orphaned() const { return fork_count_ != ForkCount(); }
 
 bool Collector::OnOwnThread() const { return collector_of_this_thread == this; }
 
-Status Collector::Start(Options options) {
+Status Collector::Start(Options options,
+                        void (*restart_in_child)(const Options&)) {
   if (OnOwnThread()) {
     return {Status::Code::kFailedPrecondition,
             "a listener cannot start its own profiler"};
@@ -95,7 +102,14 @@ Status Collector::Start(Options options) {
   const auto live = channel_->LiveThreads();
   builder_.RetireThreads([&live](uint32_t id) { return !live.contains(id); });
   recording_ = std::make_shared<Recording>(std::move(options));
-  drain_.emplace(recording_, builder_);
+  recording_->restart_in_child = restart_in_child;
+  store_.reset();
+  if (const Options& chosen = recording_->options;
+      !chosen.trace_path.empty() || chosen.flight_bytes > 0) {
+    store_.emplace(chosen);
+  }
+  drain_.emplace(recording_, builder_, store_ ? &*store_ : nullptr,
+                 [this] { return CpuNanos(); });
   out_of_memory_ = false;
   takes_tasks_ = true;
   try {
@@ -114,9 +128,8 @@ Status Collector::Start(Options options) {
 
 void Collector::EndRecording() {
   const std::shared_ptr<Recording> recording = channel_->recording();
-  if (recording == nullptr) return;
   channel_->SetRecording(nullptr);
-  recording->collector_bell.Ring();
+  if (recording != nullptr) recording->collector_bell.Ring();
 }
 
 void Collector::Stop() {
@@ -128,6 +141,15 @@ void Collector::Stop() {
   EndRecording();
   if (thread_.joinable()) thread_.join();
   recording_ = nullptr;
+}
+
+void Collector::StopAtExit() {
+  constexpr std::chrono::seconds kPatience{5};
+  calls_listeners_ = false;
+  EndRecording();
+  if (OnOwnThread()) return;
+  std::unique_lock mailbox(mailbox_);
+  task_done_.wait_for(mailbox, kPatience, [this] { return !takes_tasks_; });
 }
 
 void Collector::Run(absl::FunctionRef<void()> task) {
@@ -158,7 +180,8 @@ void Collector::Work() {
   SilenceThisThread();
   pthread_setname_np(pthread_self(), "strata");
   Recording& recording = drain_->recording();
-  clock_read_ns_ = recording.clock.MeasureReadNanos();
+  clock_read_ps_ = recording.clock.MeasureReadCost();
+  Guarded([this] { drain_->NoteClockCost(clock_read_ps_); });
 
   const std::chrono::milliseconds interval = recording.options.report_interval;
   auto report_due =
@@ -188,7 +211,7 @@ void Collector::Work() {
   cpu_offset_ns_ = CpuNanos();
   const std::lock_guard mailbox(mailbox_);
   takes_tasks_ = false;
-  task_done_.notify_one();
+  task_done_.notify_all();
 }
 
 bool Collector::HasPostedTask() {
@@ -204,7 +227,7 @@ void Collector::RunPostedTask() {
   }
   const std::lock_guard mailbox(mailbox_);
   task_ = nullptr;
-  task_done_.notify_one();
+  task_done_.notify_all();
 }
 
 void Collector::Guarded(absl::FunctionRef<void()> work) {
@@ -223,11 +246,12 @@ void Collector::DeliverEvents() {
   if (builder_.events().empty()) return;
   batch_.clear();
   batch_.swap(builder_.events());
-  subscriptions_.Deliver(batch_);
+  if (calls_listeners_) subscriptions_.Deliver(batch_);
 }
 
 void Collector::DeliverTree() {
-  if (!subscriptions_.empty()) subscriptions_.Deliver(TakeSnapshot());
+  if (calls_listeners_ && !subscriptions_.empty())
+    subscriptions_.Deliver(TakeSnapshot());
 }
 
 int64_t Collector::CpuNanos() const {
@@ -236,7 +260,9 @@ int64_t Collector::CpuNanos() const {
 
 EventTree Collector::TakeSnapshot() {
   EventTree tree =
-      builder_.Snapshot(drain_ ? drain_->Now() : 0, clock_read_ns_);
+      builder_.Snapshot(drain_ ? drain_->Now() : 0, clock_read_ps_);
+  tree.summary.program = program_invocation_short_name;
+  tree.summary.process_id = getpid();
   tree.summary.clock = drain_ ? drain_->DescribeClock() : clock_;
   tree.summary.collector_cpu_ns = CpuNanos();
   return tree;
@@ -255,9 +281,31 @@ EventTree Collector::Snapshot() {
 void Collector::Reset() {
   Run([this] {
     channel_->RestartSteps();
-    builder_.Reset(drain_ ? drain_->Now() : 0);
     cpu_offset_ns_ -= CpuNanos();
+    if (drain_) {
+      drain_->Reset();
+    } else {
+      builder_.Reset(0);
+    }
   });
+}
+
+std::string Collector::TracePath() {
+  std::string path;
+  Run([&] { path = store_ ? store_->path() : ""; });
+  return path;
+}
+
+Status Collector::SaveTrace(const std::string& path) {
+  Status status = {
+      Status::Code::kFailedPrecondition,
+      "there is no flight recorder to save; set Options::flight_bytes"};
+  Run([&] {
+    if (!store_ || !store_->is_flight_recorder()) return;
+    if (drain_) drain_->Checkpoint();
+    status = store_->Save(path);
+  });
+  return status;
 }
 
 void Collector::Subscribe(

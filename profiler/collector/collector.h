@@ -1,6 +1,7 @@
 #ifndef STRATA_PROFILER_COLLECTOR_COLLECTOR_H_
 #define STRATA_PROFILER_COLLECTOR_COLLECTOR_H_
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
@@ -16,6 +17,7 @@
 #include "profiler/collector/subscriptions.h"
 #include "profiler/recorder/channel.h"
 #include "profiler/recorder/recording.h"
+#include "profiler/trace/trace_store.h"
 #include "profiler/tree/tree_builder.h"
 #include "strata/event.h"
 #include "strata/event_tree.h"
@@ -39,8 +41,14 @@ class Collector : public std::enable_shared_from_this<Collector> {
   // Whether a fork has left this behind, without its thread.
   bool orphaned() const;
 
-  Status Start(Options options);
+  // `restart_in_child` is as in Recording.
+  Status Start(Options options, void (*restart_in_child)(const Options&));
   void Stop();
+  // Closes the trace without calling listeners, whose objects may be gone, and
+  // without waiting for long on one that is stuck.
+  void StopAtExit();
+  std::string TracePath();
+  Status SaveTrace(const std::string& path);
   void Flush();
   EventTree Snapshot();
   void Reset();
@@ -80,12 +88,14 @@ class Collector : public std::enable_shared_from_this<Collector> {
   bool takes_tasks_ = false;
 
   TreeBuilder builder_;
+  std::optional<TraceStore> store_;
   std::optional<Drain> drain_;
   Subscriptions subscriptions_;
   std::vector<Event> batch_;
+  std::atomic<bool> calls_listeners_{true};
   bool out_of_memory_ = false;
   std::string clock_ = "none";
-  std::optional<double> clock_read_ns_;
+  int64_t clock_read_ps_ = -1;
   int64_t cpu_offset_ns_ = 0;  // From the thread's CPU time to the summary's.
 };
 

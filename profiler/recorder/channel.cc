@@ -1,6 +1,7 @@
 #include "profiler/recorder/channel.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -32,6 +33,8 @@ struct OpenChannels {
 
 constinit OpenChannels* open_channels = nullptr;
 constinit OpenChannels* parents_channels = nullptr;
+constinit std::atomic<const Recording*> inherited{nullptr};
+constinit uint32_t inherited_details = 0;
 constinit uint32_t last_channel_id = Channel::kGlobalId;
 
 std::map<uint32_t, std::shared_ptr<Channel>>& ChannelsById() {
@@ -58,10 +61,18 @@ std::shared_ptr<Channel> Channel::Find(uint32_t id) {
 void Channel::ForgetAll() {
   const LibraryLock lock;
   if (open_channels != nullptr) {
+    const Channel& global = *open_channels->by_id[kGlobalId];
+    if (global.recording_ != nullptr &&
+        global.recording_->restart_in_child != nullptr) {
+      inherited = global.recording_.get();
+      inherited_details = global.details_;
+    }
     parents_channels = std::exchange(open_channels, nullptr);
   }
-  __atomic_store_n(&recording_details, 0, __ATOMIC_RELAXED);
+  __atomic_store_n(&recording_details, inherited_details, __ATOMIC_RELAXED);
 }
+
+const Recording* Channel::Inherited() noexcept { return inherited.load(); }
 
 Profiler* Channel::owner() const {
   const LibraryLock lock;
@@ -77,6 +88,10 @@ void Channel::SetRecording(std::shared_ptr<Recording> recording) {
   const LibraryLock lock;
   if (recording_ != nullptr) recording_->stopped.store(true);
   recording_ = std::move(recording);
+  if (id_ == kGlobalId) {
+    inherited = nullptr;
+    inherited_details = 0;
+  }
   if (recording_ != nullptr) detail_ = recording_->options.detail;
   FindNamesInRange();
   Announce(/*recording_changed=*/true);
@@ -189,6 +204,7 @@ void Channel::Announce(bool recording_changed) {
   if (std::exchange(details_, details) == details && !recording_changed) return;
 
   for (Stream* stream : streams_) stream->MarkStale();
+  details |= inherited_details;
   for (const auto& [id, channel] : ChannelsById()) details |= channel->details_;
   __atomic_store_n(&recording_details, details, __ATOMIC_RELAXED);
 }

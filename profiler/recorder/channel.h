@@ -32,6 +32,10 @@ class Channel {
   // For a forked child: no channel of the parent is found or records again.
   static void ForgetAll();
 
+  // In a forked child, the parent's global recording if that is to start again
+  // at the first scope. It ends with any SetRecording() on the global channel.
+  static const Recording* Inherited() noexcept;
+
   explicit Channel(uint32_t id) : id_(id) {}
 
   uint32_t id() const { return id_; }

@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "profiler/symbols/symbols.h"
 #include "strata/base.h"
@@ -38,6 +37,7 @@ constexpr Tag TagIn(Word word) {
   return IsEnd(word) ? -high : high;
 }
 
+// Traces store these numbers.
 enum class RecordKind : uint8_t {
   kEpoch = 1,
   kScopeBegin,
@@ -151,6 +151,56 @@ struct CounterValue {
 
 template <typename Body>
 inline constexpr uint8_t kBodyWords = sizeof(Body) / sizeof(Word);
+inline constexpr size_t kMaxBodyWords = kBodyWords<SpanBegin>;
+
+// A begin or an end counts as a record of one word.
+constexpr size_t WordsInRecord(Word first) {
+  return IsEnd(first) || IsBegin(first)
+             ? 1
+             : 1 + RecordHeader::From(first).body_words;
+}
+
+// Where a kind of record keeps its ticks and symbols, for a trace file.
+struct RecordLayout {
+  int body_words = -1;  // Negative for a kind that does not exist.
+  bool starts_with_tick = false;
+  bool value_is_site = false;
+  int traits_word = -1;
+  int metric_word = -1;
+};
+
+constexpr RecordLayout LayoutOf(RecordKind kind) {
+  constexpr int kTraitsWord = offsetof(ScopeBegin, traits) / sizeof(Word);
+  using enum RecordKind;
+  switch (kind) {
+    case kEpoch:
+      return {0};
+    case kScopeBegin:
+      return {kBodyWords<ScopeBegin>, true, false, kTraitsWord};
+    case kSpanBegin:
+      return {kBodyWords<SpanBegin>, true, true, kTraitsWord};
+    case kSpanEnd:
+      return {kBodyWords<SpanEnd>, true};
+    case kLink:
+    case kEnter:
+      return {1};
+    case kDeferral:
+      return {kBodyWords<Deferral>, false, true};
+    case kMeasurement:
+      return {kBodyWords<Measurement>, false, true, -1,
+              kBodyWords<Measurement> - 1};
+    case kLateMeasurement:
+      return {kBodyWords<LateMeasurement>, true, false, -1,
+              kBodyWords<LateMeasurement> - 1};
+    case kRelease:
+      return {0, false, true};
+    case kMark:
+      return {kBodyWords<InstantMark>, true, true};
+    case kCounter:
+      return {kBodyWords<CounterValue>, true, true};
+  }
+  return {};
+}
 
 }  // namespace strata::internal
 

@@ -5,11 +5,14 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "profiler/base/doorbell.h"
+#include "profiler/clock/calibrator.h"
 #include "profiler/clock/tick_source.h"
+#include "profiler/recorder/chunk_pool.h"
 #include "profiler/symbols/symbols.h"
 #include "strata/options.h"
 
@@ -32,12 +35,19 @@ struct Recording {
   explicit Recording(Options settings)
       : options(std::move(settings)),
         clock(options),
+        origin(clock.is_counter() ? std::optional(ClockPair::Read())
+                                  : std::nullopt),
         has_step_range(options.first_step > 1 ||
                        options.last_step != Options::kNoLastStep) {}
 
   const Options options;
   const TickSource clock;
+  const std::optional<ClockPair> origin;  // For the tick counter.
   const bool has_step_range;
+  // These two are set before any writer sees the recording.
+  std::shared_ptr<ChunkPool> chunks = ChunkPool::Anonymous();
+  // If not null, what a forked child calls to go on recording.
+  void (*restart_in_child)(const Options&) = nullptr;
 
   // Guarded by LibraryLock.
   std::vector<std::shared_ptr<Stream>> new_streams;  // Not yet collected.

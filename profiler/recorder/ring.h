@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "profiler/recorder/chunk_pool.h"
@@ -22,17 +23,19 @@ class Ring {
   ~Ring() { Close(); }
 
   // For the writer, while there is no reader. Open() fails without memory.
-  bool Open() noexcept;
+  bool Open(std::shared_ptr<ChunkPool> pool, uint32_t stream, uint32_t thread,
+            uint32_t thread_name) noexcept;
   void Close() noexcept;
 
   // For the writer.
 
   Word* chunk_end() const { return write_->words + Chunk::kWords; }
+  Chunk& current_chunk() const { return *write_; }
   uint64_t chunks_sealed() const { return sealed_; }
   // The chunks that the reader has not finished, the current one included.
   size_t chunks_in_use() const {
-    // Acquire, paired with the release in Peek(). Without it, the writer
-    // could overwrite words that the reader has yet to load.
+    // Acquire, paired with the release in ReleaseFinished(). Without it, the
+    // writer could overwrite words that the reader has yet to load.
     return sealed_ + 1 - released_.load(std::memory_order_acquire);
   }
   // Moves to an empty chunk. Fails if that takes memory and there is none.
@@ -48,15 +51,26 @@ class Ring {
   // The next unread words before `end`, all in one chunk. Empty if none.
   std::span<const Word> Peek(const Word* end);
   void Consume(size_t words) { read_offset_ += words; }
+  uint64_t read_chunk() const { return finished_; }
+  size_t read_offset() const { return read_offset_; }
+  // Whether Peek() has left chunks behind that the writer may not yet reuse.
+  bool has_finished() const { return unreleased_ != read_; }
+  void ReleaseFinished();
 
  private:
+  // Makes `write_` the stream's next chunk.
+  void Claim(uint32_t stream, uint32_t thread, uint32_t thread_name);
+
   Writer& writer_;
+  std::shared_ptr<ChunkPool> pool_;
   Chunk* write_ = nullptr;
   size_t size_ = 0;
   uint64_t sealed_ = 0;
 
   alignas(64) std::atomic<uint64_t> released_{0};
+  Chunk* unreleased_ = nullptr;
   Chunk* read_ = nullptr;
+  uint64_t finished_ = 0;
   size_t read_offset_ = 0;
 };
 

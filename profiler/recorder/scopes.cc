@@ -17,11 +17,6 @@
 namespace strata::internal {
 namespace {
 
-void DropScope(Stream& stream) {
-  stream.losses().scopes.fetch_add(1, std::memory_order_relaxed);
-  stream.BeginDropping();
-}
-
 // The clock is read last, so that a wait for room is outside the scope.
 STRATA_INLINE bool PutBeginWord(Stream& stream, Tag tag) {
   Word* const at = stream.Reserve(Stream::kTimedWords, Urgency::kDroppable);
@@ -100,7 +95,7 @@ bool ThreadRecords(Detail detail) noexcept {
 Tag BeginSlowly(Tag tag) noexcept {
   Stream* stream = AdmittingStream(tag);
   if (stream == nullptr) return 0;
-  if (!PutBeginWord(*stream, tag)) DropScope(*stream);
+  if (!PutBeginWord(*stream, tag)) stream->DropScope();
   return tag;
 }
 
@@ -148,7 +143,7 @@ Opened Open(Tag tag, const Op* op, uint32_t sample_period,
     PutBeginRecord(*stream, tag, tick, step, op, record_traits);
     return opened;
   }
-  DropScope(*stream);
+  stream->DropScope();
   return (opened & kUndoBits) | kUndoDropping;
 }
 

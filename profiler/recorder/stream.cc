@@ -68,8 +68,10 @@ void Stream::Retire() {
 void Stream::Attach(std::shared_ptr<Recording> recording) {
   // The last recording's collector has ended, so the ring has no reader.
   ring_.Close();
+  id_ = ++last_stream_id;
   try {
-    if (!ring_.Open()) throw std::bad_alloc();
+    if (!ring_.Open(recording->chunks, id_, thread_id_, thread_name()))
+      throw std::bad_alloc();
     recording->new_streams.push_back(shared_from_this());
   } catch (const std::bad_alloc&) {
     ++recording->out_of_memory;
@@ -79,7 +81,7 @@ void Stream::Attach(std::shared_ptr<Recording> recording) {
     recording->collector_bell.Ring();
   }
   recording_ = std::move(recording);
-  id_ = ++last_stream_id;
+  dropped_scopes_ = dropped_records_ = 0;
   max_chunks_ = recording_->options.ring_bytes / Chunk::kBytes;
   epoch = 0;
   DrawRandom();
@@ -169,6 +171,17 @@ void Stream::DrawRandom() {
   random_ =
       Mix(0, uint64_t{id_} << 32, ring_.chunks_sealed() * 0x9e3779b97f4a7c15U);
   if (sample_factor != 0) ResumeSampling();
+}
+
+void Stream::SetThreadName(SiteId name) {
+  thread_name_.store(name);
+  if (recording_ != nullptr) ring_.current_chunk().thread_name = name;
+}
+
+void Stream::DropScope() noexcept {
+  losses_.scopes.fetch_add(1, std::memory_order_relaxed);
+  ring_.current_chunk().dropped_scopes = ++dropped_scopes_;
+  BeginDropping();
 }
 
 void Stream::BeginDropping() noexcept {

@@ -59,6 +59,8 @@ class Stream : public Writer, public std::enable_shared_from_this<Stream> {
   Recording* recording() const { return recording_.get(); }
   int64_t Now() const { return recording_->clock.Now(); }
 
+  void SetThreadName(SiteId name);
+
   // While muted, only steps pass the gate.
   bool muted() const { return muted_; }
   void SetMuted(bool muted);
@@ -75,17 +77,21 @@ class Stream : public Writer, public std::enable_shared_from_this<Stream> {
   bool ReserveRecord(Urgency urgency) noexcept {
     if (Reserve(1 + kBodyWords<Body>, urgency) != nullptr) return true;
     losses_.records.fetch_add(1, std::memory_order_relaxed);
+    ring_.current_chunk().dropped_records = ++dropped_records_;
     return false;
   }
   // Requires room.
   template <typename Body>
   STRATA_INLINE void Put(uint32_t value, const Body& body) noexcept {
     Word* const at = cursor;
-    *at = RecordHeader{Body::kKind, kBodyWords<Body>, value}.ToWord();
     // Word by word: a wide copy of fields just stored would wait for them.
     const auto words = std::bit_cast<std::array<Word, kBodyWords<Body>>>(body);
 #pragma GCC unroll 8
     for (size_t i = 0; i < words.size(); ++i) at[1 + i] = words[i];
+    // Last, so that after a crash a record that has begun is whole.
+    __atomic_store_n(
+        at, RecordHeader{Body::kKind, kBodyWords<Body>, value}.ToWord(),
+        __ATOMIC_RELEASE);
     PrefetchAhead(at);
     Publish(*this, at + 1 + kBodyWords<Body>);
   }
@@ -105,6 +111,7 @@ class Stream : public Writer, public std::enable_shared_from_this<Stream> {
 
   // A dropped scope takes everything inside it along.
   void BeginDropping() noexcept;
+  void DropScope() noexcept;
   // Returns whether the scope that is ending was dropped.
   bool EndDropping() noexcept;
 
@@ -133,7 +140,6 @@ class Stream : public Writer, public std::enable_shared_from_this<Stream> {
   uint32_t id() const { return id_; }
   uint32_t thread_id() const { return thread_id_; }
   SiteId thread_name() const { return thread_name_.load(); }
-  void set_thread_name(SiteId name) { thread_name_.store(name); }
   bool retired() const { return retired_.load(); }
   Ring& ring() { return ring_; }
   Losses& losses() { return losses_; }
@@ -163,6 +169,8 @@ class Stream : public Writer, public std::enable_shared_from_this<Stream> {
   bool muted_ = false;
   const bool silent_;
   int64_t dropped_depth_ = 0;
+  int64_t dropped_scopes_ = 0;
+  int64_t dropped_records_ = 0;
   size_t max_chunks_ = 0;
   uint32_t id_ = 0;
   uint64_t last_link_ = 0;

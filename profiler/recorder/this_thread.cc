@@ -37,6 +37,7 @@ struct ThreadState {
   SiteId name = kOtherSite;
   bool named = false;
   bool silent = false;
+  bool restarting = false;
 };
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local ThreadState state;
@@ -47,6 +48,15 @@ constinit pthread_key_t exit_key = {};
 constinit bool has_exit_key = false;
 
 constinit uint32_t fork_count = 0;
+
+struct ParentsStreams {
+  Streams* streams;
+  ParentsStreams* earlier;
+};
+constinit ParentsStreams* parents_streams = nullptr;
+
+// Makes a child's other threads wait for the one that restarts its recording.
+pthread_mutex_t restart_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 // Runs after thread_local destructors, and again if another key's destructor
 // records.
@@ -122,12 +132,26 @@ void StartAfreshInChild() {
   ++fork_count;
   Channel::ForgetAll();
   current_writer = &no_stream;
+  Symbols::ForgetObservers();
+  // Their rings may be the parent's shared memory, so they are only set aside.
   if (state.streams != nullptr) {
-    for (auto& stream : *state.streams) stream->Retire();
-    state.streams->clear();
+    parents_streams = new ParentsStreams{std::exchange(state.streams, nullptr),
+                                         parents_streams};
   }
   state.bound = kUnbound;
+  restart_mutex = PTHREAD_MUTEX_INITIALIZER;
   LibraryLock::Release();
+}
+
+void RestartInheritedRecording() {
+  const ErrnoKeeper errno_keeper;
+  state.restarting = true;
+  pthread_mutex_lock(&restart_mutex);
+  if (const Recording* recording = Channel::Inherited()) {
+    recording->restart_in_child(recording->options);
+  }
+  pthread_mutex_unlock(&restart_mutex);
+  state.restarting = false;
 }
 
 [[gnu::constructor(101)]] void RegisterForkHandlers() {
@@ -142,7 +166,9 @@ __thread Writer* current_writer = &no_stream;
 }  // namespace abi1
 
 Stream* RefreshCurrentStream() noexcept {
-  if (LibraryLock::HeldByThisThread()) return nullptr;
+  if (LibraryLock::HeldByThisThread() || state.restarting) return nullptr;
+  if (Channel::Inherited() != nullptr && !state.silent)
+    RestartInheritedRecording();
   Stream* stream = StreamTo(TargetChannel());
   if (stream == nullptr) stream = StreamTo(Channel::kGlobalId);
   current_writer = stream == nullptr ? &no_stream : stream;
@@ -178,7 +204,7 @@ void SetThreadName(Text name) noexcept {
       internal::kNoLocation, {.name = internal::View(name)});
   state.named = true;
   if (state.streams == nullptr) return;
-  for (const auto& stream : *state.streams) stream->set_thread_name(state.name);
+  for (const auto& stream : *state.streams) stream->SetThreadName(state.name);
 }
 
 }  // namespace strata

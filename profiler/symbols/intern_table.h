@@ -37,8 +37,10 @@ class InternTable {
     }
   }
 
-  // Requires size() < kCapacity.
-  const Entry& Add(Entry entry) {
+  // Requires size() < kCapacity. `before_found` runs once the entry has its
+  // number, and before Find() can give it.
+  template <typename Callback>
+  const Entry& Add(Entry entry, const Callback& before_found) {
     const uint32_t id = size();
     if (index_ == nullptr || id >= index_->mask / kSlotsPerEntry) Grow();
     auto& block = blocks_[id / kBlockSize];
@@ -46,8 +48,12 @@ class InternTable {
     entry.id = id;
     const Entry& added = block[id % kBlockSize] = std::move(entry);
     size_.store(id + 1, std::memory_order_release);
+    before_found();
     index_->Insert(added);
     return added;
+  }
+  const Entry& Add(Entry entry) {
+    return Add(std::move(entry), [] {});
   }
 
   uint32_t size() const { return size_.load(std::memory_order_acquire); }

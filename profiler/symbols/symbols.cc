@@ -28,6 +28,20 @@ Symbols::Symbols() {
   variants_.Add({});
 }
 
+void Symbols::AddObserver(Observer* observer) {
+  const LibraryLock lock;
+  observers_.push_back(observer);
+}
+
+void Symbols::RemoveObserver(Observer* observer) {
+  const LibraryLock lock;
+  std::erase(observers_, observer);
+}
+
+void Symbols::ForgetObservers() {
+  if (Symbols* symbols = of_process_.load()) symbols->observers_.clear();
+}
+
 template <typename Find, typename HasRoom, typename Add>
 uint32_t Symbols::Intern(uint32_t fallback, const Find& find,
                          const HasRoom& has_room, const Add& add) noexcept {
@@ -71,7 +85,8 @@ const Site& Symbols::AddSite(LocationId location, const Label& label) {
       sites_.Add({.label_id = first != nullptr ? first->site : sites_.size(),
                   .key = key,
                   .label = copy,
-                  .hash = key.Hash()});
+                  .hash = key.Hash()},
+                 TellObservers());
   if (first == nullptr) labels_.Add({.site = added.id, .hash = label_hash});
   return added;
 }
@@ -98,7 +113,8 @@ LocationId Symbols::InternLocation(const SourceLocation& location) noexcept {
         return locations_.Add({.location = copy,
                                .file = QuickText(copy.file),
                                .function = QuickText(copy.function),
-                               .hash = hash});
+                               .hash = hash},
+                              TellObservers());
       });
 }
 
@@ -117,7 +133,8 @@ VariantId Symbols::InternVariant(std::string_view encoded) noexcept {
       [&]() -> const Variant& {
         return variants_.Add({.encoded = QuickText(Copy(encoded)),
                               .variant = DecodeVariant(encoded),
-                              .hash = hash});
+                              .hash = hash},
+                             TellObservers());
       });
 }
 

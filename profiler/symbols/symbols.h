@@ -7,6 +7,7 @@
 #include <deque>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "profiler/symbols/intern_table.h"
 #include "profiler/symbols/site.h"
@@ -38,7 +39,19 @@ class Symbols {
     return symbols != nullptr ? *symbols : CreateOfProcess();
   }
 
+  // Hears of each new symbol, under LibraryLock, before any thread can use it.
+  class Observer {
+   public:
+    virtual ~Observer() = default;
+    virtual void OnSymbolAdded() noexcept = 0;
+  };
+
   Symbols();
+
+  void AddObserver(Observer* observer);
+  void RemoveObserver(Observer* observer);
+  // For a forked child, since they belong to the parent.
+  static void ForgetObservers();
 
   // Null if not yet interned.
   STRATA_INLINE const Site* FindSite(const SiteKey& key) const {
@@ -71,6 +84,10 @@ class Symbols {
     return id <= kOtherVariant ? nullptr : &variants_[id].variant;
   }
 
+  std::string_view encoded_variant(VariantId id) const {
+    return variants_[id].encoded.text;
+  }
+
  private:
   struct Location {
     SourceLocation location;
@@ -98,6 +115,11 @@ class Symbols {
   static uint32_t Intern(uint32_t fallback, const Find& find,
                          const HasRoom& has_room, const Add& add) noexcept;
   const Site& AddSite(LocationId location, const Label& label);
+  auto TellObservers() const {
+    return [this] {
+      for (Observer* observer : observers_) observer->OnSymbolAdded();
+    };
+  }
   bool HasTextRoom(size_t bytes, size_t allowance = 1) const;
   std::string_view Copy(std::string_view text);
 
@@ -107,6 +129,7 @@ class Symbols {
   InternTable<FirstWithLabel> labels_;
   InternTable<Location> locations_;
   InternTable<Variant> variants_;
+  std::vector<Observer*> observers_;
   std::deque<std::string> text_;
   std::atomic<size_t> text_bytes_{0};
 };

@@ -78,8 +78,9 @@ std::pair<const char*, std::string> Wording(DiagnosticKind kind) {
       return {"exception", "caught from a listener"};
     case kOutOfMemory:
       return {"allocation", "failed in the profiler; events are missing"};
+    default:
+      return {nullptr, ""};
   }
-  return {"problem", "of an unknown kind"};
 }
 
 }  // namespace

@@ -17,6 +17,10 @@ class Diagnostics {
   // Only the first `example` of a kind is kept.
   void Add(DiagnosticKind kind, int64_t count = 1,
            std::string_view example = {});
+  int64_t CountOf(DiagnosticKind kind) const {
+    const auto entry = entries_.find(kind);
+    return entry == entries_.end() ? 0 : entry->second.count;
+  }
   std::vector<Diagnostic> List() const;
 
  private:

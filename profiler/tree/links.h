@@ -33,8 +33,9 @@ struct Execution {
   StepState step;
   ThreadKey thread;
   NodeId node = kRootNode;
-  bool warmup = false;   // By its step, or as one of its path's first calls.
-  bool awaited = false;  // A deferred measurement has yet to come.
+  bool warmup = false;    // By its step, or as one of its path's first calls.
+  bool left_out = false;  // By a filter.
+  bool awaited = false;   // A deferred measurement has yet to come.
 };
 
 // A stream's id, and a link's number in that stream.

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "profiler/clock/timeline.h"
 #include "profiler/recorder/record.h"
@@ -36,17 +37,24 @@ StreamFolder::StreamFolder(TreeState& state, uint32_t id, ThreadKey thread)
       frames_(kFirstFrames) {
   frames_[0].cell = &state_.threads.CellOf(thread_, kRootNode);
   frames_[0].ending = Frame::kFull;
+  state_.frame_count += frames_.size();
+}
+
+void StreamFolder::Grow() {
+  frames_.resize(2 * frames_.size());
+  state_.frame_count += frames_.size() / 2;
 }
 
 size_t StreamFolder::Fold(std::span<const Word> words) {
   // The timeline may have grown since the piece was taken.
   clock_.piece.end = StreamClock::kNever;
+  const bool is_plain = !state_.wants_events && !state_.filter.by_call();
   const Word* word = words.data();
   const Word* const end = word + words.size();
   while (word < end) {
     const bool may_be_quick =
         IsEnd(*word) ? !frames_[depth_].full() : IsBegin(*word);
-    if (may_be_quick && !state_.wants_events && !step_.warmup()) {
+    if (may_be_quick && is_plain && !step_.warmup()) {
       word = FoldQuickly(word, end);
       if (word == end) break;
     }
@@ -140,7 +148,8 @@ inline double StreamFolder::AmountOf(bool given, double amount, SiteId site) {
 }
 
 void StreamFolder::Describe(const TreeState::Placement& placement, SiteId site,
-                            const ScopeBegin* with, OpenCall& call) {
+                            const ScopeBegin* with, int64_t ns,
+                            OpenCall& call) {
   static constexpr ScopeBegin kPlain;
   const ScopeBegin& begin = with != nullptr ? *with : kPlain;
   const StepState step =
@@ -158,14 +167,18 @@ void StreamFolder::Describe(const TreeState::Placement& placement, SiteId site,
       AmountOf((begin.traits & ScopeBegin::kHasBytes) != 0, begin.bytes, site);
   call.work.variant = HighHalf(begin.traits);
   call.site = site;
-  call.before_reset_ns = 0;
-  call.carried_over = false;
+  const FoldFilter& filter = state_.filter;
+  call.execution.left_out =
+      !filter.KeepsStep(step.number()) || ns > filter.to_ns;
+  call.carried_over = ns < filter.from_ns;
+  call.earlier_ns = call.carried_over ? filter.from_ns - ns : 0;
+  call.is_step = begin.step != 0;
   call.absorbed = placement.absorbed;
 }
 
 void StreamFolder::EmitBegin(EventKind kind, const OpenCall& call, bool timed,
                              int64_t ns) {
-  Event& event = state_.Emit(kind, call.execution, call.site);
+  Event& event = state_.Emit(kind, call.execution, call.site, ns);
   if (timed) event.time_ns = ns;
   if (call.work.empty()) return;
   event.flops = Known(call.work.flops);
@@ -180,7 +193,7 @@ void StreamFolder::EmitBegin(EventKind kind, const OpenCall& call, bool timed,
       thread_, *frames_[depth_].cell, HighHalf(tag) & ~kUntimedKeyBit,
       SiteOf(tag), is_step ? NodeKind::kStep : NodeKind::kScope);
   Frame& frame = Push(*placement.cell, tag, ns);
-  Describe(placement, SiteOf(tag), with, frame.call);
+  Describe(placement, SiteOf(tag), with, ns, frame.call);
   frame.awaits_release =
       with != nullptr && (with->traits & ScopeBegin::kAwaitsRelease) != 0;
   step_ = frame.call.execution.step;
@@ -191,7 +204,8 @@ void StreamFolder::EmitBegin(EventKind kind, const OpenCall& call, bool timed,
 
 void StreamFolder::Complete(Frame& frame, const StepState& step) {
   frame.ending |= Frame::kFull;
-  Describe({frame.cell}, SiteOf(frame.tag()), nullptr, frame.call);
+  Describe({frame.cell}, SiteOf(frame.tag()), nullptr, frame.begin_ns,
+           frame.call);
   frame.call.execution.step = frame.outer_step = step;
   frame.call.execution.warmup = false;
   frame.awaits_release = false;
@@ -200,7 +214,7 @@ void StreamFolder::Complete(Frame& frame, const StepState& step) {
 void StreamFolder::End(Tag tag, int64_t ns) {
   if (frames_[depth_].tag() != tag && !UnwindTo(tag, ns)) return;
   const Frame& frame = FullTop();
-  const CallTime time = frame.TimeUpTo(ns);
+  const CallTime time = frame.TimeUpTo(state_.filter.Clip(ns));
   if (tag != kContextTag) {
     const OpenCall& call = frame.call;
     if (!call.absorbed) {
@@ -210,14 +224,16 @@ void StreamFolder::End(Tag tag, int64_t ns) {
       Reporting& scope = reporting_.emplace_back();
       scope.cell = frame.cell;
       scope.execution = call.execution;
+      scope.execution.left_out |= !state_.filter.KeepsTime(ns);
       scope.site = call.site;
     }
     if (state_.wants_events) {
       Event& event =
-          state_.Emit(EventKind::kScopeEnd, call.execution, call.site);
+          state_.Emit(EventKind::kScopeEnd, call.execution, call.site, ns);
       if (frame.timed()) {
         event.time_ns = ns;
-        event.duration_ns = time.total_ns + call.before_reset_ns;
+        if (call.earlier_ns >= 0)
+          event.duration_ns = time.total_ns + call.earlier_ns;
       }
     }
   }
@@ -225,8 +241,19 @@ void StreamFolder::End(Tag tag, int64_t ns) {
 }
 
 bool StreamFolder::UnwindTo(Tag tag, int64_t ns) {
+  // Searches that keep failing are cut short, or they would take quadratic
+  // time.
+  constexpr size_t kPatience = 1 << 26;
+  constexpr size_t kShortSearch = 64;
+  const size_t floor = searched_in_vain_ > kPatience && depth_ > kShortSearch
+                           ? depth_ - kShortSearch
+                           : 0;
   size_t match = depth_;
-  while (match > 0 && frames_[match].tag() != tag) --match;
+  while (match > floor && frames_[match].tag() != tag) --match;
+  if (match == floor) {
+    searched_in_vain_ += depth_ - match;
+    match = 0;
+  }
   if (match == 0 && tag == kContextTag) return false;
   const std::string_view name =
       tag == kContextTag ? "" : state_.symbols.site(SiteOf(tag)).label.name;
@@ -235,8 +262,8 @@ bool StreamFolder::UnwindTo(Tag tag, int64_t ns) {
       1, name);
   while (match > 0 && depth_ > match) {
     const Frame& frame = FullTop();
-    const CallTime time = frame.TimeUpTo(ns);
-    if (frame.has_figures()) {
+    const CallTime time = frame.TimeUpTo(state_.filter.Clip(ns));
+    if (frame.has_figures() && !frame.left_out()) {
       frame.cell->tally(frame.call.execution.warmup)
           .AddPartial(Tally::Part::kUnfinished, frame.timed(), time);
     }
@@ -253,9 +280,10 @@ void StreamFolder::VisitOpenScopes(std::optional<int64_t> tick,
   for (size_t depth = depth_; depth > 0; --depth) {
     Frame frame = frames_[depth];
     frame.children_ns += open_child_ns;
-    const CallTime time = frame.TimeUpTo(ns);
+    const CallTime time = frame.TimeUpTo(state_.filter.Clip(ns));
     open_child_ns = frame.NestedNanos(time);
-    if (frame.has_figures()) {
+    if (frame.has_figures() && !frame.left_out() &&
+        ns >= state_.filter.from_ns) {
       visit(*frame.cell, frame.full() && frame.call.execution.warmup,
             frame.timed(), time);
     }
@@ -264,17 +292,55 @@ void StreamFolder::VisitOpenScopes(std::optional<int64_t> tick,
 
 void StreamFolder::CarryOver(int64_t tick) {
   if (depth_ == 0) return;
-  const int64_t ns = clock_.NanosAt(state_.timeline, tick);
+  const int64_t ns = state_.filter.Clip(clock_.NanosAt(state_.timeline, tick));
   StepState step = step_;
   for (size_t depth = depth_; depth > 0; --depth) {
     Frame& frame = frames_[depth];
     if (!frame.full()) Complete(frame, step);
     step = frame.outer_step;
     frame.call.carried_over = true;
-    if (frame.timed()) frame.call.before_reset_ns += ns - frame.begin_ns;
+    if (frame.timed() && frame.call.earlier_ns >= 0)
+      frame.call.earlier_ns += ns - frame.begin_ns;
     frame.begin_ns = ns;
     frame.children_ns = 0;
   }
+}
+
+StreamFolder::Checkpoint StreamFolder::MakeCheckpoint() const {
+  Checkpoint checkpoint = {HighHalf(clock_.epoch_start), clock_.last_tick};
+  for (const Frame& frame : std::span(frames_).subspan(
+           1, std::min(depth_, Checkpoint::kMaxScopes))) {
+    const bool sets_step =
+        frame.full() && (frame.tag() == kContextTag || frame.call.is_step);
+    checkpoint.scopes.push_back(
+        {frame.tag(), sets_step ? frame.call.execution.step.number() : 0,
+         frame.full() && frame.awaits_release});
+  }
+  return checkpoint;
+}
+
+void StreamFolder::Restore(const Checkpoint& checkpoint, int64_t from_tick) {
+  clock_.epoch_start = uint64_t{checkpoint.epoch} << 32;
+  if (checkpoint.scopes.empty()) return;
+  // An excerpt's first events may be a little before its start.
+  const int64_t ns =
+      state_.timeline.Nanos(std::max(checkpoint.last_tick, from_tick));
+  const bool wanted_events = std::exchange(state_.wants_events, false);
+  for (const Checkpoint::Scope& scope : checkpoint.scopes) {
+    if (scope.tag == kContextTag) {
+      PushContext(
+          {.step = {scope.step, scope.step <= state_.options.warmup_steps},
+           .thread = {}});
+      continue;
+    }
+    const ScopeBegin begin = {
+        .step = scope.step,
+        .traits = scope.awaits_release ? ScopeBegin::kAwaitsRelease : 0};
+    Begin(scope.tag, ns, &begin);
+    frames_[depth_].call.carried_over = true;
+    frames_[depth_].call.earlier_ns = -1;
+  }
+  state_.wants_events = wanted_events;
 }
 
 }  // namespace strata::internal

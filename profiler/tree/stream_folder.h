@@ -28,6 +28,7 @@ class StreamFolder {
   StreamFolder(TreeState& state, uint32_t id, ThreadKey thread);
   StreamFolder(const StreamFolder&) = delete;
   StreamFolder& operator=(const StreamFolder&) = delete;
+  ~StreamFolder() { state_.frame_count -= frames_.size(); }
 
   // `words` holds whole records. Returns how many it took: fewer than all if
   // the next refers to a link that another stream has yet to give.
@@ -38,12 +39,31 @@ class StreamFolder {
 
   // Shows the open scopes with their time up to `tick`, or without one up to
   // the stream's last event.
+  // They come innermost first.
   using OpenScopeVisitor =
       absl::FunctionRef<void(Cell&, bool warmup, bool timed, CallTime)>;
   void VisitOpenScopes(std::optional<int64_t> tick,
                        OpenScopeVisitor visit) const;
   // Makes the open scopes count only from `tick`.
   void CarryOver(int64_t tick);
+
+  // What it takes to go on from here without the words so far.
+  struct Checkpoint {
+    static constexpr size_t kMaxScopes = 4096;  // The outermost are kept.
+    struct Scope {
+      Tag tag = 0;
+      int64_t step = 0;  // Zero unless it sets the step.
+      bool awaits_release = false;
+    };
+    uint32_t epoch = 0;
+    int64_t last_tick = StreamClock::kNever;
+    std::vector<Scope> scopes = {};
+  };
+  Checkpoint MakeCheckpoint() const;
+  // For a new folder. The scopes count as carried over, from the checkpoint's
+  // last event but no earlier than `from_tick`.
+  void Restore(const Checkpoint& checkpoint, int64_t from_tick);
+  int64_t last_tick() const { return clock_.last_tick; }
 
  private:
   // Begins with what the quick loop uses.
@@ -56,6 +76,7 @@ class StreamFolder {
     bool has_figures() const {
       return tag() != kContextTag && !(full() && call.absorbed);
     }
+    bool left_out() const { return full() && call.execution.left_out; }
     // Zero if it is not timed.
     CallTime TimeUpTo(int64_t ns) const {
       if (!timed()) return {};
@@ -94,10 +115,10 @@ class StreamFolder {
   void Begin(Tag tag, int64_t ns, const ScopeBegin* with);
   void End(Tag tag, int64_t ns);
   STRATA_INLINE Frame& Push(Cell& cell, Tag tag, int64_t ns) {
-    if (&frames_[depth_] == &frames_.back()) frames_.resize(2 * frames_.size());
+    if (&frames_[depth_] == &frames_.back()) Grow();
     Frame& frame = frames_[++depth_];
     frame.cell = &cell;
-    frame.begin_ns = ns;
+    frame.begin_ns = state_.filter.Clip(ns);
     frame.children_ns = 0;
     frame.ending = HighHalf(-tag) | Frame::kFull;
     frame.outer_step = step_;
@@ -106,6 +127,7 @@ class StreamFolder {
   }
   // Fills in the rest of a frame that the quick loop pushed.
   void Complete(Frame& frame, const StepState& step);
+  void PushContext(const Execution& execution);
   Frame& FullTop() {
     Frame& top = frames_[depth_];
     if (!top.full()) Complete(top, step_);
@@ -125,11 +147,12 @@ class StreamFolder {
     return clock_.last_ns = clock_.piece.segment.Nanos(tick);
   }
   void Seek(int64_t tick);
+  void Grow();
 
   // Describes a call that is beginning at `placement`. It sets each field where
   // it will stay: copying fields just stored would wait for them.
   void Describe(const TreeState::Placement& placement, SiteId site,
-                const ScopeBegin* with, OpenCall& call);
+                const ScopeBegin* with, int64_t ns, OpenCall& call);
   // Negative for an amount that is not given, or not usable.
   double AmountOf(bool given, double amount, SiteId site);
   void EmitBegin(EventKind kind, const OpenCall& call, bool timed, int64_t ns);
@@ -161,6 +184,7 @@ class StreamFolder {
   StepState step_;
   std::vector<Frame> frames_;  // The root's, the open scopes', and spares.
   size_t depth_ = 0;
+  size_t searched_in_vain_ = 0;
   std::vector<Reporting> reporting_;
 };
 

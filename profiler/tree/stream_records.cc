@@ -69,6 +69,7 @@ bool StreamFolder::FoldRecord(RecordHeader header, const Word* body) {
 }
 
 bool StreamFolder::IsStillToCome(LinkKey key) const {
+  if (!state_.waits_for_links) return false;
   const auto [stream, link] = key;
   if (stream > state_.last_stream_id) return true;
   const auto source = state_.last_links.find(stream);
@@ -97,7 +98,8 @@ StreamFolder::Reporting* StreamFolder::ReportingAt(SiteId site) {
 
 bool StreamFolder::Apply(uint32_t tag_half, const ScopeBegin& begin) {
   const Tag tag = Tag{tag_half} << 32;
-  Begin(tag, (tag & kUntimedBit) != 0 ? 0 : Nanos(begin.tick), &begin);
+  Begin(tag, (tag & kUntimedBit) != 0 ? clock_.last_ns : Nanos(begin.tick),
+        &begin);
   return true;
 }
 
@@ -111,15 +113,16 @@ bool StreamFolder::Apply(uint32_t site, const SpanBegin& span) {
   const bool has_room = state_.open_spans.size() < TreeState::kMaxOpenSpans;
   OpenSpan unfollowed;
   OpenSpan& open = has_room ? state_.open_spans[key] : unfollowed;
-  Describe(placement, site, &span.begin, open);
-  open.begin_ns = Nanos(span.begin.tick);
+  const int64_t ns = Nanos(span.begin.tick);
+  Describe(placement, site, &span.begin, ns, open);
+  open.begin_ns = state_.filter.Clip(ns);
   if (!has_room) {
     state_.diagnostics.Add(DiagnosticKind::kTooManySpans);
     placement.cell->tally(open.execution.warmup)
         .AddPartial(Tally::Part::kUnfinished, false, {});
   }
   if (state_.wants_events) {
-    EmitBegin(EventKind::kSpanBegin, open, true, open.begin_ns);
+    EmitBegin(EventKind::kSpanBegin, open, true, ns);
   }
   state_.links.Add(key, open.execution);
   return true;
@@ -136,12 +139,14 @@ bool StreamFolder::Apply(uint32_t stream, const SpanEnd& end) {
   const OpenSpan& span = found->second;
   const Execution& execution = span.execution;
   const int64_t end_ns = Nanos(end.tick);
-  const int64_t ns = std::max<int64_t>(end_ns - span.begin_ns, 0);
+  const int64_t ns =
+      std::max<int64_t>(state_.filter.Clip(end_ns) - span.begin_ns, 0);
   state_.FinishCall(state_.CellOf(execution), span, true, {ns, ns}, end_ns);
   if (state_.wants_events) {
-    Event& event = state_.Emit(EventKind::kSpanEnd, execution, span.site);
+    Event& event =
+        state_.Emit(EventKind::kSpanEnd, execution, span.site, end_ns);
     event.time_ns = end_ns;
-    event.duration_ns = ns + span.before_reset_ns;
+    event.duration_ns = ns + span.earlier_ns;
   }
   state_.links.Renew(key, execution);
   state_.open_spans.erase(found);
@@ -166,7 +171,11 @@ bool StreamFolder::Apply(uint32_t site, const Deferral& deferral) {
 bool StreamFolder::Apply(uint32_t stream, const EnterContext& enter) {
   if (IsStillToCome({stream, enter.link})) return false;
   const Execution* found = FindLink({stream, enter.link});
-  const Execution execution = found != nullptr ? *found : Execution{};
+  PushContext(found != nullptr ? *found : Execution{});
+  return true;
+}
+
+void StreamFolder::PushContext(const Execution& execution) {
   // Under no scope, there is nothing to be asynchronous to.
   const bool is_context = execution.node != kRootNode;
   Frame& frame =
@@ -175,7 +184,6 @@ bool StreamFolder::Apply(uint32_t stream, const EnterContext& enter) {
   frame.call.execution = execution;
   frame.call.execution.awaited = false;
   step_ = execution.step;
-  return true;
 }
 
 bool StreamFolder::Apply(uint32_t site, const Measurement& measurement) {
@@ -211,10 +219,12 @@ bool StreamFolder::Apply(uint32_t site, const InstantMark& mark) {
       state_.Place(thread_, *frames_[depth_].cell, KeyOf(site, NodeKind::kMark),
                    site, NodeKind::kMark);
   const int64_t ns = Nanos(mark.tick);
+  if (!state_.filter.KeepsStep(step_.number()) || !state_.filter.KeepsTime(ns))
+    return true;
   if (!placement.absorbed) placement.cell->tally(step_.warmup()).AddUntimed();
   if (state_.wants_events) {
     OpenCall call;
-    Describe(placement, site, nullptr, call);
+    Describe(placement, site, nullptr, ns, call);
     EmitBegin(EventKind::kMark, call, true, ns);
   }
   return true;
@@ -223,6 +233,7 @@ bool StreamFolder::Apply(uint32_t site, const InstantMark& mark) {
 bool StreamFolder::Apply(uint32_t site, const CounterValue& counter) {
   Execution within = FullTop().call.execution;
   within.thread = thread_.key;
+  within.left_out = false;
   state_.AddCounterValue(site, counter.sequence, counter.value, within,
                          Nanos(counter.tick));
   return true;

@@ -55,16 +55,17 @@ void Threads::RetireIf(absl::FunctionRef<bool(uint32_t id)> has_exited) {
   }
 }
 
-void Threads::Retire(uint32_t id) {
+void Threads::Retire(uint32_t id, bool keeps_figures) {
   const auto retired = live_.extract(id);
   if (retired.empty()) return;
   const ThreadCells& thread = retired.mapped();
+  cell_count_ -= thread.cells.size();
+  if (!keeps_figures) return;
   // Every thread has the root's cell; with no other it recorded nothing.
   if (thread.cells.size() > 1) ++Exited(thread.key).thread_count;
   for (const auto& [key, cell] : thread.cells) {
     if (!cell->empty()) CellOf(Exited(thread.key), cell->node).Merge(*cell);
   }
-  cell_count_ -= thread.cells.size();
 }
 
 bool Threads::HasCell(const ThreadCells& thread, NodeId node) {

@@ -42,7 +42,9 @@ class Threads {
   const ThreadCells* Find(ThreadKey key) const;
   // Merges the live threads that `has_exited` picks with those of their name.
   void RetireIf(absl::FunctionRef<bool(uint32_t id)> has_exited);
-  void Retire(uint32_t id);
+  // Unless `keeps_figures`, they are dropped.
+  void Retire(uint32_t id, bool keeps_figures = true);
+  bool IsLive(uint32_t id) const { return live_.contains(id); }
 
   static bool HasCell(const ThreadCells& thread, NodeId node);
   // Finds or adds. Valid until the thread is retired.

@@ -1,13 +1,13 @@
 #include "profiler/tree/tree_builder.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "profiler/base/wide_integers.h"
 #include "profiler/symbols/symbols.h"
 #include "profiler/tree/assemble.h"
 #include "profiler/tree/cell.h"
@@ -21,14 +21,21 @@
 namespace strata::internal {
 namespace {
 
-CallTime TimeSoFar(const OpenSpan& span, int64_t now_ns) {
-  const int64_t ns = std::max<int64_t>(now_ns - span.begin_ns, 0);
-  return {ns, ns};
+// Nothing if the filter leaves it out.
+std::optional<CallTime> TimeSoFar(const TreeState& state, const OpenSpan& span,
+                                  int64_t now_ns) {
+  if (span.execution.left_out || now_ns < state.filter.from_ns ||
+      !state.KeepsThread(span.execution.thread)) {
+    return std::nullopt;
+  }
+  const int64_t ns =
+      std::max<int64_t>(state.filter.Clip(now_ns) - span.begin_ns, 0);
+  return CallTime{ns, ns};
 }
 
 // Fills in what is a sum over all nodes.
-void CountCalls(EventTree& tree, const TreeState& state,
-                std::optional<double> clock_read_ns, Diagnostics& diagnostics) {
+void CountCalls(EventTree& tree, const TreeState& state, int64_t clock_read_ps,
+                Diagnostics& diagnostics) {
   int64_t clock_reads = 0;
   for (const Node& node : tree.nodes) {
     const Figures none;
@@ -45,9 +52,9 @@ void CountCalls(EventTree& tree, const TreeState& state,
       tree.summary.calls += calls;
     }
   }
-  if (clock_read_ns) {
+  if (clock_read_ps >= 0) {
     tree.summary.estimated_cost_ns =
-        std::llround(static_cast<double>(clock_reads) * *clock_read_ns);
+        static_cast<int64_t>(Int128{clock_reads} * clock_read_ps / 1000);
   }
 }
 
@@ -59,28 +66,84 @@ void TreeBuilder::BeginRecording(const FoldOptions& options, int64_t tick) {
   }
   state_.options = options;
   state_.timeline = {};
-  start_tick_ = tick;
+  start_tick_ = first_tick_ = tick;
+}
+
+void TreeBuilder::AddSegment(const Segment& segment) {
+  const bool is_first = state_.timeline.empty();
+  state_.timeline.Append(segment);
+  if (is_first) PlaceTimeFilter();
+}
+
+void TreeBuilder::SetFilter(FoldFilter filter, std::optional<int64_t> from_ns,
+                            std::optional<int64_t> to_ns) {
+  state_.filter = std::move(filter);
+  from_ns_ = from_ns;
+  to_ns_ = to_ns;
+  PlaceTimeFilter();
+}
+
+void TreeBuilder::PlaceTimeFilter() {
+  const auto place = [start_ns = Nanos(first_tick_)](int64_t ns) {
+    return start_ns > 0 && ns > INT64_MAX - start_ns ? INT64_MAX
+                                                     : start_ns + ns;
+  };
+  if (from_ns_) state_.filter.from_ns = place(*from_ns_);
+  if (to_ns_) state_.filter.to_ns = place(*to_ns_);
 }
 
 void TreeBuilder::EndRecording(int64_t tick) {
   for (const auto& [id, stream] : streams_) CutOpenScopes(stream, tick);
-  streams_.clear();
-  state_.last_links.clear();
-  const int64_t now_ns = state_.timeline.Nanos(tick);
-  for (const auto& [key, span] : state_.open_spans) {
-    state_.CellOf(span.execution)
-        .tally(span.execution.warmup)
-        .AddPartial(Tally::Part::kUnfinished, true, TimeSoFar(span, now_ns));
-    state_.links.Renew(key, span.execution);
-  }
-  state_.open_spans.clear();
-  state_.FinishCounters();
+  EndStreamsAndSpans(tick);
   earlier_recordings_ns_ = RecordedNanos(tick);
   start_tick_.reset();
 }
 
+void TreeBuilder::SkipGap(int64_t tick) {
+  for (const auto& [id, stream] : streams_) CutOpenScopes(stream, std::nullopt);
+  EndStreamsAndSpans(tick);
+}
+
+void TreeBuilder::EndStreamsAndSpans(int64_t tick) {
+  streams_.clear();
+  streams_of_thread_.clear();
+  state_.last_links.clear();
+  const int64_t now_ns = Nanos(tick);
+  for (const auto& [key, span] : state_.open_spans) {
+    state_.links.Renew(key, span.execution);
+    if (const std::optional<CallTime> time = TimeSoFar(state_, span, now_ns)) {
+      state_.CellOf(span.execution)
+          .tally(span.execution.warmup)
+          .AddPartial(Tally::Part::kUnfinished, true, *time);
+    }
+  }
+  state_.open_spans.clear();
+  state_.FinishCounters();
+}
+
+void TreeBuilder::AddLosses(int64_t scopes, int64_t records,
+                            int64_t instrument_failures, int64_t stall_ns) {
+  AddDiagnostic(DiagnosticKind::kDroppedScopes, scopes);
+  AddDiagnostic(DiagnosticKind::kDroppedRecords, records);
+  AddDiagnostic(DiagnosticKind::kInstrumentFailed, instrument_failures);
+  stall_ns_ += stall_ns;
+}
+
+StreamFolder* TreeBuilder::FindStream(uint32_t id) {
+  const auto found = streams_.find(id);
+  return found == streams_.end() ? nullptr : &found->second;
+}
+
+int64_t TreeBuilder::LastTick() const {
+  int64_t last = StreamClock::kNever;
+  for (const auto& [id, stream] : streams_)
+    last = std::max(last, stream.last_tick());
+  return last;
+}
+
 StreamFolder& TreeBuilder::AddStream(uint32_t id, ThreadKey thread) {
-  state_.last_stream_id = id;
+  state_.last_stream_id = std::max(state_.last_stream_id, id);
+  ++streams_of_thread_[thread.id];
   state_.last_links[id] = 0;
   return streams_.try_emplace(id, state_, id, thread).first->second;
 }
@@ -91,13 +154,10 @@ void TreeBuilder::EndStream(uint32_t id) {
   CutOpenScopes(ended.mapped(), std::nullopt);
   state_.last_links.erase(id);
   // A thread that records while it exits gets a second stream.
-  const uint32_t thread = ended.mapped().thread().id;
-  if (std::none_of(streams_.upper_bound(id), streams_.end(),
-                   [thread](const auto& later) {
-                     return later.second.thread().id == thread;
-                   })) {
-    state_.threads.Retire(thread);
-  }
+  const ThreadKey thread = ended.mapped().thread();
+  if (--streams_of_thread_[thread.id] > 0) return;
+  streams_of_thread_.erase(thread.id);
+  state_.threads.Retire(thread.id, state_.KeepsThread(thread));
 }
 
 void TreeBuilder::CutOpenScopes(const StreamFolder& stream,
@@ -111,8 +171,8 @@ void TreeBuilder::CutOpenScopes(const StreamFolder& stream,
 int64_t TreeBuilder::RecordedNanos(int64_t tick) const {
   if (!start_tick_) return earlier_recordings_ns_;
   return earlier_recordings_ns_ +
-         std::max<int64_t>(0, state_.timeline.Nanos(tick) -
-                                  state_.timeline.Nanos(*start_tick_));
+         std::max<int64_t>(0, state_.filter.Clip(Nanos(tick)) -
+                                  state_.filter.Clip(Nanos(*start_tick_)));
 }
 
 void TreeBuilder::Reset(int64_t tick) {
@@ -123,10 +183,10 @@ void TreeBuilder::Reset(int64_t tick) {
   state_.diagnostics = {};
   state_.outstanding_measurements = 0;
   for (auto& [id, stream] : streams_) stream.CarryOver(tick);
-  const int64_t now_ns = state_.timeline.Nanos(tick);
+  const int64_t now_ns = state_.filter.Clip(Nanos(tick));
   for (auto& [key, span] : state_.open_spans) {
     span.carried_over = true;
-    span.before_reset_ns += now_ns - std::exchange(span.begin_ns, now_ns);
+    span.earlier_ns += now_ns - std::exchange(span.begin_ns, now_ns);
   }
   state_.last_execution_before_reset = state_.last_execution;
   if (start_tick_) start_tick_ = tick;
@@ -134,10 +194,10 @@ void TreeBuilder::Reset(int64_t tick) {
   stall_ns_ = 0;
 }
 
-EventTree TreeBuilder::Snapshot(int64_t tick,
-                                std::optional<double> clock_read_ns) const {
+EventTree TreeBuilder::Snapshot(int64_t tick, int64_t clock_read_ps) const {
   // What is open goes in cells of its own, beside those of its thread.
   std::map<const ThreadCells*, std::map<NodeId, Cell>> open;
+  std::map<uint32_t, std::vector<ThreadTree::OpenScope>> stacks;
   const auto add_open = [&](ThreadKey thread, NodeId node, bool warmup,
                             bool timed, CallTime time) {
     Cell& cell = open[state_.threads.Find(thread)][node];
@@ -146,20 +206,28 @@ EventTree TreeBuilder::Snapshot(int64_t tick,
   };
   for (const auto& entry : streams_) {
     const StreamFolder& stream = entry.second;
-    stream.VisitOpenScopes(
-        tick, [&](const Cell& cell, bool warmup, bool timed, CallTime time) {
-          add_open(stream.thread(), cell.node, warmup, timed, time);
-        });
+    if (!state_.KeepsThread(stream.thread())) continue;
+    std::vector<ThreadTree::OpenScope>& stack = stacks[stream.thread().id];
+    stream.VisitOpenScopes(tick, [&](const Cell& cell, bool warmup, bool timed,
+                                     CallTime time) {
+      add_open(stream.thread(), cell.node, warmup, timed, time);
+      stack.push_back({cell.node,
+                       state_.symbols.site(state_.paths[cell.node].label).label,
+                       timed ? std::optional(time.total_ns) : std::nullopt});
+    });
   }
   const int64_t now_ns = state_.timeline.Nanos(tick);
   for (const auto& [key, span] : state_.open_spans) {
-    add_open(span.execution.thread, span.execution.node, span.execution.warmup,
-             true, TimeSoFar(span, now_ns));
+    if (const std::optional<CallTime> time = TimeSoFar(state_, span, now_ns)) {
+      add_open(span.execution.thread, span.execution.node,
+               span.execution.warmup, true, *time);
+    }
   }
 
   EventTree tree;
   std::vector<const Cell*> all_cells;
   state_.threads.ForEach([&](const ThreadCells& thread) {
+    if (!thread.exited && !state_.KeepsThread(thread.key)) return;
     std::vector<const Cell*> cells;
     for (const auto& [key, cell] : thread.cells) {
       if (!cell->empty()) cells.push_back(cell.get());
@@ -171,6 +239,9 @@ EventTree TreeBuilder::Snapshot(int64_t tick,
                             state_.symbols.site(thread.key.name).label.name,
                             std::max<int64_t>(thread.thread_count, 1),
                             thread.exited});
+    if (thread.exited) return;
+    const auto& stack = stacks[thread.key.id];
+    tree.threads.back().open_scopes.assign(stack.rbegin(), stack.rend());
   });
   std::ranges::sort(tree.threads, {}, &ThreadTree::id);
   for (const auto& [node, cell] : open[nullptr]) all_cells.push_back(&cell);
@@ -183,7 +254,7 @@ EventTree TreeBuilder::Snapshot(int64_t tick,
   Diagnostics diagnostics = state_.diagnostics;
   diagnostics.Add(DiagnosticKind::kOutstandingMeasurements,
                   state_.outstanding_measurements);
-  CountCalls(tree, state_, clock_read_ns, diagnostics);
+  CountCalls(tree, state_, clock_read_ps, diagnostics);
   tree.diagnostics = diagnostics.List();
   return tree;
 }

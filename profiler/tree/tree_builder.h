@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -32,10 +33,10 @@ class TreeBuilder {
   void BeginRecording(const FoldOptions& options, int64_t tick);
   // Ends every stream. What is still open becomes unfinished.
   void EndRecording(int64_t tick);
-  void AddSegment(const Segment& segment) { state_.timeline.Append(segment); }
+  void AddSegment(const Segment& segment);
 
-  // `id` must be above all earlier ones. The result lasts until its stream or
-  // the recording ends.
+  // The result lasts until its stream or the recording ends. While links are
+  // waited for, `id` must be above all earlier ones.
   StreamFolder& AddStream(uint32_t id, ThreadKey thread);
   // Its thread has exited.
   void EndStream(uint32_t id);
@@ -48,7 +49,38 @@ class TreeBuilder {
                      std::string_view example = {}) {
     state_.diagnostics.Add(kind, count, example);
   }
-  void AddStall(int64_t ns) { stall_ns_ += ns; }
+  int64_t CountOf(DiagnosticKind kind) const {
+    return state_.diagnostics.CountOf(kind);
+  }
+  void AddLosses(int64_t scopes, int64_t records, int64_t instrument_failures,
+                 int64_t stall_ns);
+
+  int64_t Nanos(int64_t tick) const { return state_.timeline.Nanos(tick); }
+  // The earliest begin of the steps over FoldOptions::slow_step_ns since the
+  // last call.
+  std::optional<int64_t> TakeSlowStep() {
+    return std::exchange(state_.slow_step_begin_ns, std::nullopt);
+  }
+
+  // For replaying a trace.
+
+  // The times are from the start of the recording.
+  void SetFilter(FoldFilter filter, std::optional<int64_t> from_ns,
+                 std::optional<int64_t> to_ns);
+  // Otherwise a link that has not been read is taken as forgotten.
+  void set_waits_for_links(bool waits) { state_.waits_for_links = waits; }
+  // Nothing before `tick` will come.
+  void BeginExcerpt(int64_t tick) { start_tick_ = excerpt_tick_ = tick; }
+  // Words are missing after `tick`: ends all streams, to be added again.
+  void SkipGap(int64_t tick);
+  void Restore(StreamFolder& stream,
+               const StreamFolder::Checkpoint& checkpoint) const {
+    stream.Restore(checkpoint, excerpt_tick_);
+  }
+  StreamFolder* FindStream(uint32_t id);
+  size_t frame_count() const { return state_.frame_count; }
+  int64_t LastTick() const;
+  void FinishCounters() { state_.FinishCounters(); }
 
   void set_wants_events(bool wanted) { state_.wants_events = wanted; }
   // What folding has made since the caller last cleared it.
@@ -56,16 +88,24 @@ class TreeBuilder {
 
   // `tick` is now, and is ignored between recordings.
   void Reset(int64_t tick);
-  // Leaves the summary's clock and collector time to the caller.
-  EventTree Snapshot(int64_t tick, std::optional<double> clock_read_ns) const;
+  // Leaves the summary's program, clock and collector time to the caller.
+  // `clock_read_ps` is negative if it is unknown.
+  EventTree Snapshot(int64_t tick, int64_t clock_read_ps) const;
 
  private:
   void CutOpenScopes(const StreamFolder& stream, std::optional<int64_t> tick);
+  void EndStreamsAndSpans(int64_t tick);
+  void PlaceTimeFilter();
   int64_t RecordedNanos(int64_t tick) const;
 
   TreeState state_;
   std::map<uint32_t, StreamFolder> streams_;
+  std::map<uint32_t, int> streams_of_thread_;
   std::optional<int64_t> start_tick_;  // Nothing between recordings.
+  int64_t first_tick_ = 0;  // Of the recording, whatever a Reset() says.
+  int64_t excerpt_tick_ = StreamClock::kNever;
+  std::optional<int64_t> from_ns_;
+  std::optional<int64_t> to_ns_;
   int64_t earlier_recordings_ns_ = 0;
   int64_t stall_ns_ = 0;
 };

@@ -68,14 +68,14 @@ bool TreeState::IsUsable(SiteId metric, double value) {
 
 void TreeState::AddMeasurement(Cell& cell, const Execution& execution,
                                SiteId metric, double value, int64_t at_ns) {
-  if (!IsUsable(metric, value)) return;
+  if (execution.left_out || !IsUsable(metric, value)) return;
   if (execution.id > last_execution_before_reset &&
       !cell.tally(execution.warmup).AddMetric(metric, value, at_ns)) {
     diagnostics.Add(DiagnosticKind::kTooManyMetrics);
   }
   if (!wants_events) return;
-  Event& event =
-      Emit(EventKind::kMeasurement, execution, paths[execution.node].label);
+  Event& event = Emit(EventKind::kMeasurement, execution,
+                      paths[execution.node].label, filter.Clip(at_ns));
   event.location = nullptr;
   event.metric = symbols.site(metric).label.name;
   event.unit = symbols.site(metric).label.type;
@@ -103,14 +103,19 @@ void TreeState::AddCounterValue(SiteId site, int64_t sequence, double value,
 
 void TreeState::ApplyCounterSample(Counter& counter,
                                    const CounterSample& sample) {
-  if (!IsUsable(counter.tally.site, sample.value)) return;
+  if (!filter.KeepsStep(sample.within.step.number()) ||
+      !filter.KeepsTime(sample.at_ns) || !KeepsThread(sample.within.thread) ||
+      !IsUsable(counter.tally.site, sample.value)) {
+    return;
+  }
   counter.tally.Add(sample.value, sample.at_ns);
   if (!wants_events) return;
-  Event& event = Emit(EventKind::kCounter, sample.within, counter.tally.site);
+  Event& event = Emit(EventKind::kCounter, sample.within, counter.tally.site,
+                      sample.at_ns);
   event.is_step = false;
   event.time_ns = sample.at_ns;
-  event.metric = event.label->name;
-  event.unit = event.label->type;
+  event.metric = counter.label->name;
+  event.unit = symbols.site(counter.tally.site).label.type;
   event.label = counter.label;
   event.value = sample.value;
 }
@@ -137,8 +142,12 @@ std::vector<Metric> TreeState::Counters() const {
   return list;
 }
 
-Event& TreeState::Emit(EventKind kind, const Execution& execution,
-                       SiteId site) {
+Event& TreeState::Emit(EventKind kind, const Execution& execution, SiteId site,
+                       int64_t ns) {
+  if (execution.left_out || !filter.KeepsTime(ns) ||
+      !KeepsThread(execution.thread)) [[unlikely]] {
+    return left_out_event_;
+  }
   const PathNode& path = paths[execution.node];
   const Site& source = symbols.site(site);
   // A copy is quicker than the zero fill that constructing one compiles to.

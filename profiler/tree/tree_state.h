@@ -1,10 +1,13 @@
 #ifndef STRATA_PROFILER_TREE_TREE_STATE_H_
 #define STRATA_PROFILER_TREE_TREE_STATE_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -27,6 +30,28 @@ struct FoldOptions {
   int64_t warmup_steps = 0;
   int64_t warmup_calls = 0;
   size_t max_paths = 0;
+  int64_t slow_step_ns = INT64_MAX;
+};
+
+// What a reader of a trace leaves out. See ReadOptions.
+struct FoldFilter {
+  bool by_call() const {
+    return first_step != INT64_MIN || from_ns != INT64_MIN ||
+           to_ns != INT64_MAX;
+  }
+  bool KeepsStep(int64_t step) const {
+    return step >= first_step && step <= last_step;
+  }
+  bool KeepsTime(int64_t ns) const { return ns >= from_ns && ns <= to_ns; }
+  int64_t Clip(int64_t ns) const {
+    return std::min(std::max(ns, from_ns), to_ns);
+  }
+
+  std::function<bool(uint32_t, std::string_view)> keep_thread = {};
+  int64_t first_step = INT64_MIN;
+  int64_t last_step = INT64_MAX;
+  int64_t from_ns = INT64_MIN;
+  int64_t to_ns = INT64_MAX;
 };
 
 // A call of a scope or span that has begun.
@@ -34,8 +59,10 @@ struct OpenCall {
   Execution execution;
   CallWork work;
   SiteId site = kOtherSite;
-  int64_t before_reset_ns = 0;  // The time that a Reset() cut off.
+  // The time that a Reset() or a filter cut off. Negative if it is unknown.
+  int64_t earlier_ns = 0;
   bool carried_over = false;
+  bool is_step = false;
   // Nested in an overflow node, whose time includes it.
   bool absorbed = false;
 };
@@ -73,15 +100,29 @@ class TreeState {
 
   // The cell of a call that began on any thread, which may have exited since.
   Cell& CellOf(const Execution& execution) {
+    if (!threads.IsLive(execution.thread.id) &&
+        !KeepsThread(execution.thread)) {
+      return left_out_cell_;
+    }
     return threads.CellOf(threads.Locate(execution.thread), execution.node);
+  }
+
+  bool KeepsThread(ThreadKey thread) const {
+    return !filter.keep_thread ||
+           filter.keep_thread(thread.id, symbols.site(thread.name).label.name);
   }
 
   // Adds a call that has ended to `cell`. If it was not timed, `time` is zero.
   STRATA_INLINE void FinishCall(Cell& cell, const OpenCall& call, bool timed,
                                 CallTime time, int64_t end_ns) {
+    if (call.execution.left_out || end_ns < filter.from_ns) [[unlikely]]
+      return;
     Tally& tally = cell.tally(call.execution.warmup);
-    if (call.carried_over) [[unlikely]] {
-      tally.AddPartial(Tally::Part::kCarriedOver, timed, time);
+    if (call.is_step) NoteStep(call, time.total_ns, end_ns);
+    if (call.carried_over || end_ns > filter.to_ns) [[unlikely]] {
+      tally.AddPartial(end_ns > filter.to_ns ? Tally::Part::kUnfinished
+                                             : Tally::Part::kCarriedOver,
+                       timed, time);
       return;
     }
     if (timed) {
@@ -102,11 +143,14 @@ class TreeState {
   void ClearCounters();
   std::vector<Metric> Counters() const;
 
-  // Appends an event about `execution`, for the caller to complete.
-  Event& Emit(EventKind kind, const Execution& execution, SiteId site);
+  // Appends an event about `execution`, for the caller to complete. `ns` is
+  // only for the filter.
+  Event& Emit(EventKind kind, const Execution& execution, SiteId site,
+              int64_t ns);
 
   Symbols& symbols;
   FoldOptions options;
+  FoldFilter filter;
   Timeline timeline;
   Paths paths;
   Threads threads;
@@ -117,6 +161,10 @@ class TreeState {
   // The last link read from each stream that is still being read.
   absl::flat_hash_map<uint32_t, uint64_t> last_links;
   uint32_t last_stream_id = 0;
+  bool waits_for_links = true;
+  size_t frame_count = 0;  // Allocated by all streams.
+  // The earliest begin of the slow steps that nobody has taken yet.
+  std::optional<int64_t> slow_step_begin_ns;
   uint64_t last_execution = 0;
   // Calls up to this one are no longer in the figures.
   uint64_t last_execution_before_reset = 0;
@@ -139,10 +187,19 @@ class TreeState {
 
   Placement PlaceSlowly(ThreadCells& thread, Cell& parent, uint32_t key,
                         SiteId site, NodeKind kind, bool is_span);
+  void NoteStep(const OpenCall& call, int64_t ns, int64_t end_ns) {
+    ns += call.earlier_ns;
+    if (ns <= options.slow_step_ns || call.execution.warmup) return;
+    slow_step_begin_ns =
+        std::min(end_ns - ns, slow_step_begin_ns.value_or(INT64_MAX));
+  }
   bool IsUsable(SiteId metric, double value);
   void ApplyCounterSample(Counter& counter, const CounterSample& sample);
 
   std::map<SiteId, Counter> counters_;
+  // These take what a filter leaves out.
+  Cell left_out_cell_;
+  Event left_out_event_;
 };
 
 }  // namespace strata::internal

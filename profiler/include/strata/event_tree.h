@@ -120,6 +120,7 @@ struct ThreadTree : Tree {
   std::vector<OpenScope> open_scopes = {};
 };
 
+// Traces store these numbers, so new kinds go at the end.
 enum class DiagnosticKind : std::uint8_t {
   kDroppedScopes,     // A ring was full.
   kDroppedRecords,    // Likewise: marks, counters, spans, measurements, links.

@@ -30,6 +30,8 @@ struct Options {
   static constexpr std::int64_t kNoLastStep =
       std::numeric_limits<std::int64_t>::max();
 
+  static constexpr std::size_t kMostPaths = 100'000'000;
+
   Detail detail = Detail::kOperators;
   // The names for which IsChosen() is true.
   std::vector<std::string> instruments = {};

@@ -12,6 +12,7 @@ function(strata_add_test name)
 endfunction()
 
 add_subdirectory(profiler)
+add_subdirectory(trace)
 add_subdirectory(instruments)
 add_subdirectory(docs)
 add_subdirectory(package)

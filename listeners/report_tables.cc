@@ -1,14 +1,15 @@
 #include "listeners/report_tables.h"
 
+#include <cstdint>
 #include <ios>
 #include <ostream>
 #include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "listeners/analysis/counter_view.h"
 #include "listeners/analysis/flat_view.h"
+#include "listeners/analysis/open_scopes_view.h"
 #include "listeners/analysis/summary.h"
 #include "listeners/analysis/tree_view.h"
 #include "listeners/analysis/view_options.h"
@@ -52,12 +53,14 @@ void AppendView(const EventTree& tree, const ReportOptions& options,
   for (const ThreadTree& thread : tree.threads) {
     tables.push_back(table_of(thread));
     tables.back().title = TitleOf(thread);
+    tables.back().origin = {{{.key = "thread"}, {thread.name}},
+                            {{.key = "thread_id"}, {std::int64_t{thread.id}}}};
   }
 }
 
 void AppendFooter(const EventTree& tree, std::vector<Table>& tables) {
-  Table counters = CounterView(tree.counters);
-  if (!counters.rows.empty()) tables.push_back(std::move(counters));
+  tables.push_back(CounterView(tree.counters));
+  tables.push_back(OpenScopesView(tree));
   tables.push_back(SummaryOf(tree));
 }
 

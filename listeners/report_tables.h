@@ -16,7 +16,8 @@ namespace strata::reporting {
 // Appends the chosen view: one table, or one for each thread.
 void AppendView(const EventTree& tree, const ReportOptions& options,
                 std::vector<Table>& tables);
-// Appends what ends every report of a tree: its counters and its summary.
+// Appends what ends every report of a tree: its counters, the scopes that a
+// crash left open, and last its summary.
 void AppendFooter(const EventTree& tree, std::vector<Table>& tables);
 
 void PrintTables(std::ostream& out, std::span<const Table> tables,

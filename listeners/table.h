@@ -34,11 +34,12 @@ Cell CellOf(const std::optional<Number>& number, bool estimated = false) {
 
 // How a person sees a column's values.
 enum class Notation : std::uint8_t {
-  kScaled,     // Three digits, in a unit that suits the value.
-  kNonZero,    // The same, but zero is left blank.
-  kRate,       // With an SI prefix alone: the heading has the unit.
-  kTimestamp,  // Nanoseconds, with every digit.
-  kShare,      // A fraction, as a percentage with a bar.
+  kScaled,      // Three digits, in a unit that suits the value.
+  kNonZero,     // The same, but zero is left blank.
+  kRate,        // With an SI prefix alone: the heading has the unit.
+  kTimestamp,   // Nanoseconds, with every digit.
+  kShare,       // A fraction, as a percentage with a bar.
+  kIdentifier,  // A number with no separators.
   kText,
 };
 
@@ -82,6 +83,11 @@ struct Table {
   std::string view = {};  // Stable, for programs.
   std::string title = {};
   std::string name_heading = {};
+  // Whether every ancestor of a row is in the table, so that it has a path.
+  bool has_paths = false;
+  // What the title tells a person, such as the thread: a program gets it with
+  // each row.
+  std::vector<Field> origin = {};
   std::vector<Column> columns = {};
   std::vector<Row> rows = {};
 

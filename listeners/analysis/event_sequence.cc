@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "listeners/analysis/wording.h"
@@ -22,7 +23,15 @@ std::vector<Column> Columns() {
       {"value", "value", "", Notation::kScaled, 60, /*spills=*/true},
       {"step", "step", "", Notation::kNonZero, 50},
       {"thread", "thread", "", Notation::kText, 70},
+      {"thread_id", "", "", Notation::kIdentifier, Column::kHidden},
+      {"kind", "", "", Notation::kText, Column::kHidden},
   };
+}
+
+std::string_view KindOf(const Event& first) {
+  if (first.kind == EventKind::kCounter) return "counter";
+  if (first.kind == EventKind::kMark) return "mark";
+  return first.kind == EventKind::kSpanBegin ? "span" : "scope";
 }
 
 }  // namespace
@@ -95,7 +104,7 @@ Row EventSequence::ToRow(const Entry& entry, std::int64_t origin_ns,
   Cell duration;
   Cell value;
   if (event.kind == EventKind::kCounter) {
-    row.qualifier = "counter";
+    AppendWord(row.qualifier, "counter");
     value = {.value = event.value, .unit = event.unit};
   } else if (event.kind == EventKind::kMark) {
     AppendWord(row.qualifier, "mark");
@@ -105,7 +114,12 @@ Row EventSequence::ToRow(const Entry& entry, std::int64_t origin_ns,
   }
   if (event.warmup && entry.depth == 0) AppendWord(row.qualifier, "warm-up");
   row.cells = {event.time_ns ? Cell{*event.time_ns - origin_ns} : kUnknown,
-               duration, value, Cell{event.step}, Cell{event.thread_name}};
+               duration,
+               value,
+               event.step == 0 ? Cell{} : Cell{event.step},
+               Cell{event.thread_name},
+               Cell{std::int64_t{event.thread}},
+               Cell{KindOf(event)}};
   if (detailed) {
     if (event.variant != nullptr) {
       row.remarks.push_back(ToString(*event.variant));

@@ -157,6 +157,12 @@ Table FlatView(const Tree& tree, const ViewOptions& options) {
          .cells = SomeFigureCells(kFigures, kOfAFold, fold, nullptr,
                                   share_of(fold))});
   }
+  // Programs can count on these keys, which are null without device work.
+  for (const char* key : {"device_self_ns", "device_total_ns"}) {
+    table.columns.push_back(
+        {.key = key, .unit = "ns", .priority = Column::kHidden});
+  }
+  for (Row& row : table.rows) row.cells.resize(table.columns.size());
   if (table.rows.empty()) table.remarks = {"No scopes were recorded."};
   return table;
 }

@@ -28,13 +28,20 @@ Table SummaryOf(const EventTree& tree) {
     table.summary.push_back(
         {{std::move(key), std::move(heading), unit, notation}, cell});
   };
+  add("program", "program", "",
+      summary.program.empty() ? Cell{}
+                              : Cell{std::string_view(summary.program)},
+      Notation::kText);
+  add("pid", "pid", "",
+      summary.process_id == 0 ? Cell{} : Cell{summary.process_id},
+      Notation::kIdentifier);
   add("recorded_ns", summary.running ? "recorded so far" : "recorded", "ns",
       {summary.recorded_ns});
   add("calls", "calls", "", {summary.calls});
   add("warmup_calls", "kept apart as warm-up", "", {warmup_calls},
       Notation::kNonZero);
   add("threads", "threads", "", {threads}, Notation::kNonZero);
-  add("clock", "clock", "",
+  add("clock", "timed by", "",
       summary.clock.empty() ? kUnknown : Cell{std::string_view(summary.clock)},
       Notation::kText);
   add("estimated_cost_ns", "profiler cost", "ns",

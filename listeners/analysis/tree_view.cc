@@ -110,6 +110,7 @@ class Builder {
         options_(options),
         table_{.view = "tree",
                .name_heading = "scope",
+               .has_paths = true,
                .columns = FigureColumns(kFigures, options.detailed)},
         metrics_(tree, options.detailed, table_.columns),
         extents_(nodes_.size()) {}

@@ -122,6 +122,9 @@ std::string NumberText(const Column& column, const Cell& cell) {
   if (column.notation == Notation::kTimestamp && integer != nullptr) {
     return Timestamp(*integer);
   }
+  if (column.notation == Notation::kIdentifier && integer != nullptr) {
+    return std::to_string(*integer);
+  }
   return Quantity(value, column.unit.empty() ? cell.unit : column.unit);
 }
 

@@ -97,9 +97,33 @@ std::size_t Fitting(std::string_view text, std::size_t width) {
   return size;
 }
 
+// Escapes invalid bytes and the characters in `unwanted`.
+std::string Escape(std::string_view bytes,
+                   std::span<const CodeRange> unwanted) {
+  std::string text;
+  while (!bytes.empty()) {
+    const auto [code, size, valid] = Decode(bytes);
+    if (valid && !Contains(unwanted, code)) {
+      text += bytes.substr(0, size);
+    } else {
+      const auto number = static_cast<std::uint32_t>(code);
+      text += size == 1 ? absl::StrFormat("\\x%02x", number)
+                        : absl::StrFormat("\\u{%x}", number);
+    }
+    bytes.remove_prefix(size);
+  }
+  return text;
+}
+
 }  // namespace
 
+std::string ValidUtf8(std::string_view bytes) { return Escape(bytes, {}); }
+
+std::string Escaped(std::string_view bytes) { return Escape(bytes, kEscaped); }
+
 std::string Printable(std::string_view bytes) {
+  const std::string escaped = Escaped(bytes);
+  bytes = escaped;
   std::string text;
   char32_t letter = 0;
   int marks = 0;
@@ -107,14 +131,11 @@ std::string Printable(std::string_view bytes) {
     const auto [code, size, valid] = Decode(bytes);
     const std::string_view encoded = bytes.substr(0, size);
     bytes.remove_prefix(size);
-    if (!valid || Contains(kEscaped, code)) {
-      const auto number = static_cast<std::uint32_t>(code);
-      text += size == 1 ? absl::StrFormat("\\x%02x", number)
-                        : absl::StrFormat("\\u{%x}", number);
-    } else if (Contains(kEmojiModifiers, code) ||
-               (code == kJoiner && letter >= kFirstSymbol)) {
+    if (Contains(kEmojiModifiers, code) ||
+        (code == kJoiner && letter >= kFirstSymbol)) {
       continue;
-    } else if (WidthOf(code) > 0) {
+    }
+    if (WidthOf(code) > 0) {
       letter = code;
       marks = 0;
       text += encoded;

@@ -10,9 +10,15 @@
 
 namespace strata::reporting {
 
+// Invalid bytes become escapes such as \xff, so different names stay different.
+std::string ValidUtf8(std::string_view bytes);
+
 // Valid UTF-8 that cannot drive a terminal: control, direction and invisible
-// characters and invalid bytes become escapes such as \x1b. Emoji lose their
-// joiners and modifiers, on whose width terminals disagree.
+// characters become escapes too.
+std::string Escaped(std::string_view bytes);
+
+// Escaped text of a known width. Emoji lose their joiners and modifiers, on
+// whose width terminals disagree.
 std::string Printable(std::string_view bytes);
 
 // The rest take printable text.

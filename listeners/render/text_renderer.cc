@@ -265,6 +265,11 @@ class Grid {
   bool saw_unknown_ = false;
 };
 
+bool IsBlank(const Table& table) {
+  return table.title.empty() && table.rows.empty() && table.remarks.empty() &&
+         table.summary.empty() && table.diagnostics.empty();
+}
+
 void WriteTable(const Table& table, Page& page) {
   const std::size_t width = std::min(page.width(), kProseWidth);
   page.Flow({Printable(table.title)}, "", width, kBold);
@@ -294,6 +299,7 @@ void WriteTable(const Table& table, Page& page) {
 std::string RenderText(std::span<const Table> tables, const TextStyle& style) {
   Page page(style);
   for (const Table& table : tables) {
+    if (IsBlank(table)) continue;
     if (!page.empty()) page.EndLine();
     WriteTable(table, page);
   }

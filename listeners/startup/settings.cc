@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -18,6 +19,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/string_view.h"
 #include "absl/strings/strip.h"
@@ -31,6 +33,8 @@ namespace strata::reporting {
 namespace {
 
 using Value = absl::string_view;
+
+Value ToValue(std::string_view text) { return {text.data(), text.size()}; }
 
 // Each Read function leaves its result alone when it returns false.
 
@@ -101,7 +105,20 @@ bool ReadSteps(Value value, EnvironmentSettings& settings) {
   return true;
 }
 
-bool ReadRing(Value value, EnvironmentSettings& settings) {
+bool ReadSlowStep(Value value, EnvironmentSettings& settings) {
+  const auto limit = ParseDuration({value.data(), value.size()});
+  if (!limit || limit->count() == 0) return false;
+  settings.recording.slow_step = *limit;
+  return true;
+}
+
+bool ReadTracePath(Value value, EnvironmentSettings& settings) {
+  if (!value.empty()) settings.recording.trace_path = std::string(value);
+  return !value.empty();
+}
+
+// From 64 KiB to 1 GiB.
+bool ReadSize(Value value, std::size_t& result) {
   const std::size_t digits =
       std::min(value.find_first_not_of("0123456789"), value.size());
   const std::string suffix =
@@ -123,7 +140,7 @@ bool ReadRing(Value value, EnvironmentSettings& settings) {
       count * unit < 64 * kKiB) {
     return false;
   }
-  settings.recording.ring_bytes = static_cast<std::size_t>(count * unit);
+  result = static_cast<std::size_t>(count * unit);
   return true;
 }
 
@@ -181,6 +198,14 @@ constexpr auto kOptions = std::to_array<Option>({
                           {"always", Color::kAlways},
                           {"never", Color::kNever}});
      }},
+    {"trace", "=PATH", "record every event to this file, and print no view",
+     ReadTracePath},
+    {"flight", "=SIZE", "keep only the latest events, from 64K to 1G",
+     [](Value value, auto& to) {
+       return ReadSize(value, to.recording.flight_bytes);
+     }},
+    {"slow_step", "=DURATION",
+     "save those after a step that takes longer, such as 50ms", ReadSlowStep},
     {"warmup_steps", "=N", "keep the first N steps apart, from 0",
      [](Value value, auto& to) {
        return ReadInteger(value, to.recording.warmup_steps, 0);
@@ -207,7 +232,10 @@ constexpr auto kOptions = std::to_array<Option>({
                           {"tsc", ClockSource::kCounter},
                           {"monotonic", ClockSource::kMonotonic}});
      }},
-    {"ring", "=SIZE", "each thread's buffer, from 64K to 1G", ReadRing},
+    {"ring", "=SIZE", "each thread's buffer, from 64K to 1G",
+     [](Value value, auto& to) {
+       return ReadSize(value, to.recording.ring_bytes);
+     }},
     {"on_full", "=wait|drop", "what a thread with a full ring does",
      [](Value value, auto& to) {
        return ReadChoice(value, to.recording.on_full,
@@ -219,7 +247,8 @@ constexpr auto kOptions = std::to_array<Option>({
      }},
     {"max_paths", "=N", "the most paths to keep apart, from 1 to 100000000",
      [](Value value, auto& to) {
-       return ReadInteger(value, to.recording.max_paths, 1, 100'000'000);
+       return ReadInteger(value, to.recording.max_paths, 1,
+                          Options::kMostPaths);
      }},
     {"help", "", "print this list",
      [](Value value, auto& to) { return ReadFlag(value, to.help); }},
@@ -235,18 +264,52 @@ std::string Quoted(Value text) {
       "\"", Shorten(Printable({text.data(), text.size()}), kMaxQuoted), "\"");
 }
 
-void ReadItem(Value item, EnvironmentSettings& settings) {
+const Option* FindOption(Value name) {
+  const auto option = std::ranges::find_if(
+      kOptions, [&](const Option& each) { return name == each.name; });
+  return option != kOptions.end() ? &*option : nullptr;
+}
+
+// Nothing if the value opens a quotation and does not end with it.
+std::optional<std::string> Unquote(Value value) {
+  if (!absl::ConsumePrefix(&value, "\"")) return std::string(value);
+  if (!absl::ConsumeSuffix(&value, "\"") ||
+      std::ranges::count(value, '"') % 2 != 0) {
+    return std::nullopt;
+  }
+  return absl::StrReplaceAll(value, {{"\"\"", "\""}});
+}
+
+// Up to the first comma that is not in a quoted value.
+std::size_t FirstItemSize(std::string_view text) {
+  std::size_t at = text.find_first_of(",=");
+  if (at < text.size() && text[at] == '=') {
+    at = text.find_first_not_of(' ', at + 1);
+    // A doubled quote reads as one quotation that follows another.
+    while (at < text.size() && text[at] == '"') {
+      const std::size_t close = text.find('"', at + 1);
+      if (close == std::string_view::npos) break;
+      at = close + 1;
+    }
+  }
+  return std::min(text.find(',', at), text.size());
+}
+
+}  // namespace
+
+void ReadSetting(std::string_view text, EnvironmentSettings& settings) {
+  const Value item = ToValue(text);
   const std::pair<Value, Value> parts =
       absl::StrSplit(item, absl::MaxSplits('=', 1));
   const Value name = absl::StripAsciiWhitespace(parts.first);
-  for (const Option& option : kOptions) {
-    if (name != option.name) continue;
-    if (option.read(absl::StripAsciiWhitespace(parts.second), settings)) {
+  if (const Option* option = FindOption(name)) {
+    const auto value = Unquote(absl::StripAsciiWhitespace(parts.second));
+    if (value && option->read(*value, settings)) {
       settings.record = settings.record || name != "help";
     } else {
       settings.errors.push_back(
           absl::StrCat("ignoring ", Quoted(item), " in STRATA; expected ",
-                       Usage(option), " (", option.meaning, ")"));
+                       Usage(*option), " (", option->meaning, ")"));
     }
     return;
   }
@@ -259,16 +322,72 @@ void ReadItem(Value item, EnvironmentSettings& settings) {
                    absl::StrJoin(kOptions, ", ", append_name)));
 }
 
-}  // namespace
-
 EnvironmentSettings ParseSettings(std::string_view text) {
   EnvironmentSettings settings;
-  for (const Value item : absl::StrSplit(Value(text.data(), text.size()), ',',
-                                         absl::SkipWhitespace())) {
-    ReadItem(absl::StripAsciiWhitespace(item), settings);
+  for (const std::string_view item : SplitSettings(text)) {
+    ReadSetting(item, settings);
   }
-  if (!settings.flat && !settings.events) settings.tree = true;
+  Options& recording = settings.recording;
+  if (recording.slow_step.count() > 0 &&
+      (recording.trace_path.empty() || recording.flight_bytes == 0)) {
+    settings.errors.emplace_back(
+        "ignoring slow_step in STRATA; it needs trace=PATH and flight=SIZE");
+    recording.slow_step = {};
+  }
+  const bool prints =
+      recording.trace_path.empty() || recording.report_interval.count() > 0;
+  if (prints && !settings.flat && !settings.events) settings.tree = true;
   return settings;
+}
+
+std::vector<std::string_view> SplitSettings(std::string_view text) {
+  std::vector<std::string_view> items;
+  while (!text.empty()) {
+    const std::size_t size = FirstItemSize(text);
+    const Value item = absl::StripAsciiWhitespace(Value(text.data(), size));
+    if (!item.empty()) items.emplace_back(item.data(), item.size());
+    text.remove_prefix(std::min(size + 1, text.size()));
+  }
+  return items;
+}
+
+std::string QuoteSetting(std::string_view value) {
+  return absl::StrCat(
+      "\"", absl::StrReplaceAll(ToValue(value), {{"\"", "\"\""}}), "\"");
+}
+
+bool ApplySetting(std::string_view name, std::string_view value,
+                  EnvironmentSettings& settings) {
+  const Option* option = FindOption(ToValue(name));
+  return option != nullptr && option->read(ToValue(value), settings);
+}
+
+SettingText DescribeSetting(std::string_view name) {
+  const Option* option = FindOption(ToValue(name));
+  if (option == nullptr) return {};
+  return {option->syntax, option->meaning};
+}
+
+std::optional<std::chrono::nanoseconds> ParseDuration(std::string_view text) {
+  if (text == "0") return std::chrono::nanoseconds(0);
+  const Value value = ToValue(text);
+  const std::size_t digits =
+      std::min(value.find_first_not_of("0123456789."), value.size());
+  double unit = 0;
+  double count = 0;
+  if (!ReadChoice(absl::StripAsciiWhitespace(value.substr(digits)), unit,
+                  {{"ns", 1},
+                   {"us", 1e3},
+                   {"µs", 1e3},
+                   {"ms", 1e6},
+                   {"s", 1e9},
+                   {"min", 60e9},
+                   {"h", 3600e9}}) ||
+      !absl::SimpleAtod(value.substr(0, digits), &count) ||
+      count * unit >= 0x1p62) {
+    return std::nullopt;
+  }
+  return std::chrono::nanoseconds(std::llround(count * unit));
 }
 
 std::string SettingsHelp() {

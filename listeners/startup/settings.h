@@ -3,6 +3,8 @@
 #ifndef STRATA_LISTENERS_STARTUP_SETTINGS_H_
 #define STRATA_LISTENERS_STARTUP_SETTINGS_H_
 
+#include <chrono>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +31,29 @@ struct EnvironmentSettings {
 };
 
 EnvironmentSettings ParseSettings(std::string_view text);
+
+// The options in `text`, as written.
+std::vector<std::string_view> SplitSettings(std::string_view text);
+
+// Applies one of those, or adds to `settings.errors`.
+void ReadSetting(std::string_view text, EnvironmentSettings& settings);
+
+// `value` as it must be written to keep its commas, quotes and outer spaces.
+std::string QuoteSetting(std::string_view value);
+
+// Applies one option. If the value is wrong, changes nothing and returns false.
+bool ApplySetting(std::string_view name, std::string_view value,
+                  EnvironmentSettings& settings);
+
+struct SettingText {
+  std::string_view syntax;  // What follows the name, such as "=N".
+  std::string_view meaning;
+};
+// Empty for a name that is no option.
+SettingText DescribeSetting(std::string_view name);
+
+// Such as "1.5s" or "200 us". Only zero needs no unit.
+std::optional<std::chrono::nanoseconds> ParseDuration(std::string_view text);
 
 // Every option, a line each.
 std::string SettingsHelp();

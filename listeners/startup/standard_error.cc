@@ -8,7 +8,10 @@
 #include <cerrno>
 #include <cstddef>
 #include <ctime>
+#include <string>
 #include <string_view>
+
+#include "listeners/render/display_text.h"
 
 namespace strata::reporting {
 namespace {
@@ -48,6 +51,10 @@ void WriteToStandardError(std::string_view text) {
     sigtimedwait(&broken_pipe, nullptr, &no_wait);
   }
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+}
+
+void Say(std::string_view message) {
+  WriteToStandardError("strata: " + Escaped(message) + "\n");
 }
 
 }  // namespace strata::reporting

@@ -10,6 +10,9 @@ namespace strata::reporting {
 // raises no SIGPIPE.
 void WriteToStandardError(std::string_view text);
 
+// Likewise one line, after "strata: " and with its control characters escaped.
+void Say(std::string_view message);
+
 }  // namespace strata::reporting
 
 #endif  // STRATA_LISTENERS_STARTUP_STANDARD_ERROR_H_

@@ -1,4 +1,5 @@
-// Records the whole process when STRATA is set, and reports to stderr.
+// Records the whole process when STRATA is set, to a trace or for a report on
+// stderr.
 
 #include <fcntl.h>
 #include <stdio.h>  // NOLINT(modernize-deprecated-headers): POSIX.
@@ -19,6 +20,7 @@
 #include "listeners/render/terminal.h"
 #include "listeners/render/text_renderer.h"
 #include "listeners/report_tables.h"
+#include "listeners/startup/opt_out.h"
 #include "listeners/startup/settings.h"
 #include "listeners/startup/standard_error.h"
 #include "listeners/table.h"
@@ -30,6 +32,8 @@ namespace {
 
 // The process that STRATA started recording, or 0.
 constinit pid_t recorded_process = 0;
+// Whether it writes a trace and has a stderr to say where.
+constinit bool names_traces = false;
 
 // Only the collector thread calls it, so it needs no lock.
 class StandardErrorListener : public Listener {
@@ -44,10 +48,13 @@ class StandardErrorListener : public Listener {
   }
 
   void OnTree(const EventTree& tree) override {
+    const bool with_tree =
+        settings_.tree || tree.CountOf(DiagnosticKind::kTraceNotWritten) > 0;
+    if (!with_tree && !settings_.flat && !settings_.events) return;
     ReportOptions options = settings_.report;
     std::vector<Table> tables;
     if (settings_.events) tables.push_back(sequence_.ToTable(options.detailed));
-    if (settings_.tree) AppendView(tree, options, tables);
+    if (with_tree) AppendView(tree, options, tables);
     options.view = View::kFlat;
     if (settings_.flat) AppendView(tree, options, tables);
     AppendFooter(tree, tables);
@@ -61,50 +68,63 @@ class StandardErrorListener : public Listener {
   EventSequence sequence_;
 };
 
-void Complain(std::string_view message) {
-  WriteToStandardError(std::string("strata: ").append(message).append("\n"));
+std::string_view FileName(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
 }
 
-void Start(std::string_view text) {
+void NameTraceUnless(std::string_view asked) {
+  const std::string path = Profiler::Global().trace_path();
+  if (path.empty() || FileName(path) == FileName(asked)) return;
+  Say("the trace of process " + std::to_string(getpid()) + " is " + path);
+}
+
+void Start(std::string_view text, bool has_stderr) {
   const EnvironmentSettings settings = ParseSettings(text);
-  for (const std::string& error : settings.errors) Complain(error);
+  const std::string& trace_path = settings.recording.trace_path;
+  for (const std::string& error : settings.errors) Say(error);
   if (settings.help) WriteToStandardError(SettingsHelp());
-  if (!settings.record) return;
+  if (!settings.record || (!has_stderr && trace_path.empty())) return;
 
   Profiler& profiler = Profiler::Global();
   const auto listener = std::make_shared<StandardErrorListener>(settings);
-  Status status = profiler.Subscribe(listener);
+  Status status = has_stderr ? profiler.Subscribe(listener) : Status();
   if (status.ok()) status = profiler.Start(settings.recording);
   if (status.ok()) {
     recorded_process = getpid();
+    names_traces = has_stderr && !trace_path.empty();
+    if (names_traces) NameTraceUnless(trace_path);
   } else {
     profiler.Unsubscribe(listener.get());
-    Complain("not recording: " + status.message());
+    Say("not recording: " + status.message());
   }
 }
 
 // The loader runs this before the constructors of whatever links the library.
 __attribute__((constructor)) void StartFromEnvironment() {
+  if (&strata_ignores_environment != nullptr) return;
   const char* text = secure_getenv("STRATA");
   if (text == nullptr || *text == '\0') return;
   const int host_errno = errno;
   // With stderr closed, the host's next file takes its number, and a report
   // would land in that file.
-  if (fcntl(STDERR_FILENO, F_GETFD) != -1) {
-    try {
-      Start(text);
-    } catch (const std::exception& error) {
-      WriteToStandardError("strata: not recording: ");
-      WriteToStandardError(error.what());
-      WriteToStandardError("\n");
-    }
+  const bool has_stderr = fcntl(STDERR_FILENO, F_GETFD) != -1;
+  try {
+    Start(text, has_stderr);
+  } catch (const std::exception& error) {
+    WriteToStandardError("strata: not recording: ");
+    WriteToStandardError(error.what());
+    WriteToStandardError("\n");
   }
   errno = host_errno;
 }
 
 // And this after their destructors and the atexit() handlers.
 __attribute__((destructor)) void ReportAtExit() {
-  if (recorded_process == 0 || recorded_process != getpid()) return;
+  if (recorded_process != getpid()) {
+    // A forked child never has the file that was asked for.
+    if (names_traces) NameTraceUnless("");
+    return;
+  }
   // Where both streams go to one file, the program's output comes first.
   if (ftrylockfile(stdout) == 0) {
     static_cast<void>(fflush(stdout));

@@ -8,5 +8,12 @@ add_dependencies(startup_test startup_host_program)
 target_compile_definitions(
   startup_test
   PRIVATE STRATA_HOST_PROGRAM="$<TARGET_FILE:startup_host_program>")
+if(STRATA_BUILD_CLI)
+  target_sources(startup_test PRIVATE report_command_test.cc run_command_test.cc
+                                      shell_test.cc)
+  add_dependencies(startup_test strata_cli)
+  target_compile_definitions(
+    startup_test PRIVATE STRATA_PROGRAM="$<TARGET_FILE:strata_cli>")
+endif()
 # Where openpty() is before glibc 2.34.
 target_link_libraries(startup_test PRIVATE util)

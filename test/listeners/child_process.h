@@ -14,17 +14,26 @@ enum class Output : std::uint8_t {
   kStderrNoReader  // Likewise.
 };
 
+// What to do once the child has printed `text`.
+struct Cue {
+  std::string text = {};
+  int signal = 0;
+  std::string keys = {};  // Typed at its terminal.
+};
+
 struct Launch {
   std::vector<std::string> environment = {};  // All of it.
   std::string mode = {};
   Output output = Output::kPipe;
-  // If not empty, the child is killed once it has printed this.
-  std::string until = {};
+  std::vector<Cue> cues = {};
+  // If not empty, a shell script to run in place of the host program.
+  std::string script = {};
 };
 
 struct Outcome {
   int status = -1;  // As a shell gives it.
   std::string text = {};
+  int signal = 0;  // If one killed it.
 };
 
 // Runs host_program.cc to its end.

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <iostream>
@@ -45,6 +46,36 @@ void Fork() {
 }
 // NOLINTEND(concurrency-mt-unsafe)
 
+void Announce(const char* line) { std::cout << line << '\n' << std::flush; }
+
+void Crash() {
+  STRATA_SCOPE("request");
+  STRATA_SCOPE("doomed");
+  static_cast<void>(raise(SIGKILL));
+}
+
+[[noreturn]] void Serve() {
+  STRATA_SCOPE("waiting");
+  Announce("ready");
+  while (true) pause();
+}
+
+// Prints each SIGINT until a SIGTERM. The parent is held until the first is
+// taken, so that a second from it could not merge with that one.
+void CountInterrupts() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  kill(getppid(), SIGSTOP);
+  Announce("ready");
+  while (sigwaitinfo(&signals, nullptr) == SIGINT) {
+    kill(getppid(), SIGCONT);
+    Announce("interrupted");
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -57,9 +88,9 @@ int main(int argc, char** argv) {
   if (mode == "exit") ExitInAScope();
   if (mode == "close") close(STDERR_FILENO);
   if (mode == "reuse") fcntl(STDOUT_FILENO, F_DUPFD, STDERR_FILENO);
-  if (mode == "serve") {
-    while (true) pause();
-  }
+  if (mode == "serve") Serve();
+  if (mode == "crash") Crash();
+  if (mode == "count") CountInterrupts();
   std::puts(profiler.running() ? "recording" : "inert");
   return 0;
 }

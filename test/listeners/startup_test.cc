@@ -1,3 +1,4 @@
+#include <csignal>
 #include <string>
 
 #include "gmock/gmock.h"
@@ -42,7 +43,7 @@ TEST(StartupTest, PrintsEachChosenViewAndOneFooter) {
   EXPECT_THAT(lines,
               AllOf(Contains("Step 2"), Contains(HasSubstr("of all self")),
                     Not(Contains(HasSubstr("of parent"))),
-                    Contains(StartsWith("recorded")).Times(1)));
+                    Contains(StartsWith("program")).Times(1)));
 }
 
 TEST(StartupTest, AppliesTheOptionsOfTheRecording) {
@@ -53,7 +54,7 @@ TEST(StartupTest, AppliesTheOptionsOfTheRecording) {
   EXPECT_THAT(LineWith(With("steps=2"), "train"), HasSubstr("train 1 "));
   EXPECT_THAT(With("detail=layers"), Not(HasSubstr("gemm")));
   EXPECT_THAT(With("instruments=cpu+extra"), HasSubstr("chosen"));
-  EXPECT_THAT(With("clock=monotonic"), HasSubstr("clock_gettime"));
+  EXPECT_THAT(With("clock=monotonic"), HasSubstr("timed by clock_gettime"));
   EXPECT_THAT(With("max_paths=2"), HasSubstr("(other)"));
   EXPECT_THAT(With("ring=64K,on_full=drop,stall_limit=0.5"),
               StartsWith("recording\n"));
@@ -83,7 +84,8 @@ TEST(StartupTest, IgnoresAWrongValueWithOneMessageAndRecordsWithTheRest) {
   for (const std::string item :
        {"clock=sundial", "tree=1", "events=0", "every=nan", "every", "fold=101",
         "steps=3-2", "steps=-2", "ring=1K", "ring=99999999999G", "width=5",
-        "warmup_steps=-1", "depth=99999999999999999999", "instruments=+"}) {
+        "warmup_steps=-1", "depth=99999999999999999999", "instruments=+",
+        "trace=", "trace=\"a", "flight=1K", "slow_step=5"}) {
     EXPECT_THAT(Lines(With(item)),
                 AllOf(Contains(StartsWith("strata: ")).Times(1),
                       Contains(HasSubstr(item + "\" in STRATA; expected ")),
@@ -97,15 +99,17 @@ TEST(StartupTest, ListsTheOptionsOnRequestWithoutRecording) {
 }
 
 TEST(StartupTest, PrintsPeriodicallyForAProgramThatNeverExits) {
-  EXPECT_THAT(
-      RunHost({{"STRATA=every=0.01,fold=0"}, "serve", Output::kPipe, "gemm"})
-          .text,
-      HasSubstr("recorded so far"));
+  EXPECT_THAT(RunHost({{"STRATA=every=0.01,fold=0"},
+                       "serve",
+                       Output::kPipe,
+                       {{"gemm", SIGKILL}}})
+                  .text,
+              HasSubstr("recorded so far"));
 }
 
 TEST(StartupTest, PrintsNothingFromAForkedChild) {
   EXPECT_THAT(Lines(With("tree", "fork")),
-              Contains(StartsWith("recorded")).Times(1));
+              Contains(StartsWith("program")).Times(1));
 }
 
 TEST(StartupTest, KeepsTheStatusOfAnExitFromInsideAScope) {

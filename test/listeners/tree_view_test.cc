@@ -38,7 +38,7 @@ TEST(TreeViewTest, ShowsSharesTheRemainderTheHotPathAndTheFooter) {
   └─ (self)         10.0 ms  10.0% ▌
 * hot path · no room for p50, p99
 
-recorded 125 ms · calls 30 · clock tsc at 2.6 GHz
+recorded 125 ms · calls 30 · timed by tsc at 2.6 GHz
 profiler cost ~510 ns · collector CPU 20.0 µs
 )");
 }

@@ -9,7 +9,7 @@ if(STRATA_INSTALL)
   strata_add_script_test(
     PackageTest package_test.sh CMAKE=${CMAKE_COMMAND}
     GENERATOR=${CMAKE_GENERATOR} LIBDIR=${CMAKE_INSTALL_LIBDIR}
-    VERSION=${PROJECT_VERSION})
+    VERSION=${PROJECT_VERSION} WITH_CLI=$<BOOL:${STRATA_BUILD_CLI}>)
 endif()
 
 # Puts the program in the compilation database, for clang-tidy.

@@ -37,7 +37,7 @@ test_FindPackageRefusesAnIncompatibleVersion() {
   expect_in err "version: $VERSION"
 }
 
-test_PkgConfigWorksFromAMovedPrefix() {
+test_PkgConfigAndTheStrataProgramWorkFromAMovedPrefix() {
   install_and_move
   export PKG_CONFIG_LIBDIR=$WORK/prefix/$LIBDIR/pkgconfig
   pkg-config --exact-version="$VERSION" strata
@@ -46,6 +46,9 @@ test_PkgConfigWorksFromAMovedPrefix() {
   "$CXX" -std=c++20 consumer/main.cc "${flags[@]}" -o program \
     -Wl,-rpath,"$(pkg-config --variable=libdir strata)"
   expect_records ./program
+  [[ $WITH_CLI == 1 ]] || return 0
+  expect_status 0 prefix/bin/strata run -- ./program
+  expect_in err consumer_layer
 }
 
 test_FetchContentBuildsOnlyTheLibrary() {
@@ -63,6 +66,7 @@ test_FetchContentBuildsOnlyTheLibrary() {
   "$CMAKE" -S consumer -B build -DSTRATA_URL="file://$WORK/origin"
   "$CMAKE" --build build
   expect_records build/consumer
+  expect_in build/CMakeCache.txt STRATA_BUILD_CLI:BOOL=OFF
   expect_in build/CMakeCache.txt STRATA_BUILD_TESTS:BOOL=OFF
   expect_in build/CMakeCache.txt STRATA_BUILD_BENCH:BOOL=OFF
   "$CMAKE" --install build --prefix prefix
@@ -70,11 +74,18 @@ test_FetchContentBuildsOnlyTheLibrary() {
     fail "the parent installed more than its own program: $(find prefix)"
 }
 
-test_PlainCMakeNeedsOnlyAbseil() {
+test_PlainCMakeNeedsOnlyAbseilAndZstd() {
   expect_status 0 "$CMAKE" -S "$SOURCE_DIR" -B build \
-    -DCMAKE_DISABLE_FIND_PACKAGE_{GTest,benchmark,Eigen3,ZLIB}=ON
+    -DCMAKE_DISABLE_FIND_PACKAGE_{GTest,benchmark,Eigen3,ZLIB,CLI11,RapidJSON}=ON
+  expect_in out "Leaving out the strata program: CLI11 is missing"
   expect_in out "Leaving out the tests: GTest is missing"
   expect_in out "Leaving out the benchmarks and the demo"
+}
+
+test_AskingForTheProgramWithoutItsPackagesNamesThem() {
+  expect_status 1 "$CMAKE" -S "$SOURCE_DIR" -B build -DSTRATA_BUILD_CLI=ON \
+    -DCMAKE_DISABLE_FIND_PACKAGE_{GTest,benchmark,RapidJSON}=ON
+  expect_in err "The strata program needs"
 }
 
 test_DisabledProgramNeedsNoLibrary() {

@@ -1,0 +1,192 @@
+#include "listeners/cli/process_report.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "listeners/analysis/event_sequence.h"
+#include "listeners/analysis/row_selection.h"
+#include "listeners/cli/progress_bar.h"
+#include "listeners/cli/requests.h"
+#include "listeners/report_tables.h"
+#include "listeners/table.h"
+#include "strata/event.h"
+#include "strata/event_tree.h"
+#include "strata/listener.h"
+#include "strata/report.h"
+#include "strata/status.h"
+#include "strata/trace.h"
+
+namespace strata::cli {
+namespace {
+
+using reporting::Table;
+
+// Filters first, so that the limit on events counts only those wanted.
+class EventPicker : public Listener {
+ public:
+  explicit EventPicker(const ReportRequest& request)
+      : names_(request.names),
+        max_depth_(request.has_depth ? request.settings.report.max_depth : 0),
+        sequence_(request.settings.sequence) {}
+
+  void OnEvents(std::span<const Event> events) override {
+    for (const Event& event : events) {
+      if (max_depth_ != 0 && event.depth > max_depth_) continue;
+      if (reporting::MatchesAny(names_, event.label->name))
+        sequence_.Add(event);
+    }
+  }
+
+  const reporting::EventSequence& sequence() const { return sequence_; }
+
+ private:
+  std::span<const std::string> names_;
+  std::size_t max_depth_;
+  reporting::EventSequence sequence_;
+};
+
+// Empty if the rows keep their order.
+std::string SortKey(const ReportRequest& request) {
+  if (!request.sort.empty() || request.top == 0) return request.sort;
+  if (request.view == "events") return "duration";
+  return request.view == "flat" ? "self" : "total";
+}
+
+std::vector<Table> ViewTables(const ReportRequest& request,
+                              const EventTree& tree,
+                              const EventPicker& events) {
+  ReportOptions options = request.settings.report;
+  if (request.view == "events") {
+    return {events.sequence().ToTable(options.detailed)};
+  }
+  options.view = request.view == "flat" ? View::kFlat : View::kTree;
+  // Nothing that a program or a search wants may hide in a summary row.
+  const bool every_row = request.format != "text" || !request.names.empty();
+  if (every_row || !SortKey(request).empty()) options.fold = 0;
+  if (every_row && !request.has_depth) options.max_depth = 0;
+  std::vector<Table> tables;
+  reporting::AppendView(tree, options, tables);
+  for (Table& table : tables) reporting::KeepMatching(request.names, table);
+  return tables;
+}
+
+void Sort(const ReportRequest& request, Table& table) {
+  const std::string key = SortKey(request);
+  if (key.empty()) return;
+  // Single calls compete with all others, wherever they were nested.
+  if (request.view == "events") {
+    for (reporting::Row& row : table.rows) row.depth = 0;
+  }
+  reporting::SortRows(key, request.top, table);
+}
+
+std::string NothingMatches(const ReportRequest& request,
+                           const std::set<std::string>& other_threads) {
+  std::string message = "Nothing matches " + request.filters + ".";
+  if (!request.names.empty()) {
+    message += " A pattern must match a whole name, as '*conv*' would.";
+  }
+  if (!other_threads.empty()) {
+    absl::StrAppend(
+        &message, " Other threads: ", absl::StrJoin(other_threads, ", "), ".");
+  }
+  return message;
+}
+
+bool IsIncomplete(DiagnosticKind kind) {
+  return kind == DiagnosticKind::kTraceDamaged ||
+         kind == DiagnosticKind::kTraceNotClosed ||
+         kind == DiagnosticKind::kTraceInProgress;
+}
+
+Status Invalid(std::string message) {
+  return {Status::Code::kInvalidArgument, std::move(message)};
+}
+
+}  // namespace
+
+Status CheckRequest(const ReportRequest& request) {
+  const ReadOptions& read = request.read;
+  if (read.to_ns && *read.to_ns <= read.from_ns.value_or(0)) {
+    return Invalid("--to must be later than --from");
+  }
+  if (request.has_depth && request.view == "flat") {
+    return Invalid("the flat view has no depth; leave out --depth");
+  }
+  const Table blank = ViewTables(request, {}, EventPicker(request)).front();
+  if (request.sort.empty() || reporting::CanSortBy(request.sort, blank)) {
+    return {};
+  }
+  std::string keys = "name";
+  for (const reporting::Column& column : blank.columns) {
+    if (reporting::CanSortBy(column.key, blank) && !column.heading.empty()) {
+      keys += ", " + column.key.substr(0, column.key.rfind("_ns"));
+    }
+  }
+  return Invalid(absl::StrCat("cannot sort the ", request.view, " view by \"",
+                              request.sort, "\"; choose from ", keys));
+}
+
+Status ReadReport(const ReportRequest& request, ProcessReport& report) {
+  constexpr std::size_t kMaxThreadsNamed = 16;
+  ReadOptions options = request.read;
+  const auto events = std::make_shared<EventPicker>(request);
+  if (request.view == "events") options.listeners.push_back(events);
+  std::set<std::string> other_threads;
+  if (!request.threads.empty()) {
+    options.keep_thread = [&](std::uint32_t id, std::string_view name) {
+      const std::string number = std::to_string(id);
+      if (std::ranges::count(request.threads, number) > 0 ||
+          reporting::MatchesAny(request.threads, name)) {
+        return true;
+      }
+      if (other_threads.size() < kMaxThreadsNamed) {
+        other_threads.insert(absl::StrCat(std::string(name), " (", id, ")"));
+      }
+      return false;
+    };
+  }
+  {
+    ProgressBar bar(report.path);
+    options.progress = [&](std::uint64_t done, std::uint64_t total) {
+      bar.Update(done, total);
+    };
+    Status status = ReadTrace(report.path, options, report.tree);
+    if (!status.ok()) return status;
+  }
+
+  std::vector<Table>& tables = report.tables;
+  tables = ViewTables(request, report.tree, *events);
+  bool has_rows = false;
+  for (Table& table : tables) {
+    Sort(request, table);
+    has_rows = has_rows || !table.rows.empty();
+    if (table.rows.empty() && !request.filters.empty()) {
+      table.title.clear();
+      table.remarks.clear();
+    }
+  }
+  reporting::AppendFooter(report.tree, tables);
+  for (const Diagnostic& diagnostic : report.tree.diagnostics) {
+    if (IsIncomplete(diagnostic.kind)) {
+      report.warnings.push_back(diagnostic.message);
+    }
+  }
+  if (!has_rows && !request.filters.empty()) {
+    report.warnings.push_back(NothingMatches(request, other_threads));
+    tables.back().diagnostics.push_back(report.warnings.back());
+  }
+  return {};
+}
+
+}  // namespace strata::cli

@@ -1,0 +1,113 @@
+#include "listeners/cli/report_command.h"
+
+#include <unistd.h>
+
+#include <deque>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "listeners/cli/output.h"
+#include "listeners/cli/process_report.h"
+#include "listeners/cli/requests.h"
+#include "listeners/render/csv_renderer.h"
+#include "listeners/render/json_renderer.h"
+#include "listeners/render/records.h"
+#include "listeners/render/terminal.h"
+#include "listeners/render/text_renderer.h"
+#include "listeners/startup/standard_error.h"
+#include "listeners/table.h"
+#include "strata/event_tree.h"
+#include "strata/status.h"
+
+namespace strata::cli {
+namespace {
+
+using reporting::Field;
+using reporting::Say;
+using reporting::Table;
+
+bool Check(const Status& status) {
+  if (!status.ok()) Say(status.message());
+  return status.ok();
+}
+
+// Tells one process's tables from those of the others.
+void AddOrigin(ProcessReport& report, bool for_person) {
+  const Summary& summary = report.tree.summary;
+  if (for_person) {
+    report.tables.insert(
+        report.tables.begin(),
+        Table{.title = absl::StrCat(summary.program, " (pid ",
+                                    summary.process_id, ") in ", report.path)});
+    return;
+  }
+  const Field file = {{.key = "file"}, {std::string_view(report.path)}};
+  for (Table& table : report.tables) {
+    table.origin.insert(
+        table.origin.begin(),
+        {file,
+         {{.key = "program"}, {std::string_view(summary.program)}},
+         {{.key = "pid"}, {summary.process_id}}});
+    for (std::string& line : table.diagnostics) {
+      line.insert(0, report.path + ": ");
+    }
+  }
+  report.tables.back().summary.push_back(file);
+}
+
+void Render(const std::vector<Table>& tables, const ReportRequest& request,
+            Output& output) {
+  const reporting::Sink sink = [&](std::string_view text) {
+    output.Write(text);
+  };
+  if (request.format == "json") {
+    RenderJson(tables, sink);
+  } else if (request.format == "csv") {
+    RenderCsv(tables, sink);
+    for (const std::string& line : DiagnosticsOf(tables)) Say(line);
+  } else {
+    sink(RenderText(tables, reporting::StyleFor(output.descriptor(),
+                                                request.settings.report)));
+  }
+}
+
+// Whether the user gets the warnings with the report itself.
+bool ShowsWarnings(const ReportRequest& request, const Output& output) {
+  if (request.format != "text") return request.format == "csv";
+  return output.descriptor() == STDERR_FILENO ||
+         (isatty(output.descriptor()) != 0 && isatty(STDERR_FILENO) != 0);
+}
+
+}  // namespace
+
+bool PrepareReport(const ReportRequest& request, Output& output) {
+  return Check(CheckRequest(request)) && Check(output.Redirect(request.output));
+}
+
+bool WriteReport(const std::vector<std::string>& paths,
+                 const ReportRequest& request, Output& output) {
+  bool all_read = true;
+  std::deque<ProcessReport> reports;
+  std::vector<Table> tables;
+  for (const std::string& path : paths) {
+    ProcessReport& report = reports.emplace_back(ProcessReport{.path = path});
+    if (!Check(ReadReport(request, report))) {
+      all_read = false;
+      continue;
+    }
+    if (!ShowsWarnings(request, output)) {
+      for (const std::string& warning : report.warnings) {
+        Say(absl::StrCat(path, ": ", warning));
+      }
+    }
+    if (paths.size() > 1) AddOrigin(report, request.format == "text");
+    for (Table& table : report.tables) tables.push_back(std::move(table));
+  }
+  if (!tables.empty()) Render(tables, request, output);
+  return Check(output.Finish()) && all_read;
+}
+
+}  // namespace strata::cli

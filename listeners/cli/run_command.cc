@@ -1,0 +1,128 @@
+#include "listeners/cli/run_command.h"
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "listeners/cli/child.h"
+#include "listeners/cli/output.h"
+#include "listeners/cli/report_command.h"
+#include "listeners/cli/requests.h"
+#include "listeners/cli/trace_files.h"
+#include "listeners/startup/settings.h"
+#include "listeners/startup/standard_error.h"
+#include "strata/options.h"
+#include "strata/status.h"
+#include "strata/trace.h"
+
+namespace strata::cli {
+namespace {
+
+using reporting::ParseSettings;
+using reporting::Say;
+
+// The user's own STRATA, then the command line's options, which override it.
+// Wrong ones are named once here, and not by every process.
+std::string InheritedOptions(const RunRequest& run) {
+  const char* inherited = secure_getenv("STRATA");
+  std::string options;
+  for (const std::string_view item :
+       reporting::SplitSettings(inherited != nullptr ? inherited : "")) {
+    reporting::EnvironmentSettings alone;
+    reporting::ReadSetting(item, alone);
+    for (const std::string& error : alone.errors) Say(error);
+    if (alone.errors.empty()) options.append(item).append(",");
+  }
+  for (const std::string& item : run.recording) options += item + ",";
+  return options;
+}
+
+// Chooses the trace's name and sets STRATA. Says why if it returns false.
+bool PrepareRecording(const RunRequest& run, TraceFiles& files) {
+  std::string options = InheritedOptions(run);
+  std::string wanted = run.trace;
+  if (wanted.empty()) wanted = ParseSettings(options).recording.trace_path;
+  if (wanted.empty()) wanted = "run.strata";
+  if (const Status status = files.Reserve(wanted); !status.ok()) {
+    Say(status.message());
+    return false;
+  }
+  // Absolute, since the program may change its folder and start others there.
+  options += "trace=" + reporting::QuoteSetting(
+                            std::filesystem::absolute(files.path()).string());
+  // Each option is valid alone, which leaves one way to go wrong.
+  if (!ParseSettings(options).errors.empty()) {
+    Say("--slow-step needs --flight, such as --flight 16M");
+    return false;
+  }
+  if (files.path() != wanted) {
+    Say(wanted + " belongs to another run; recording to " +
+        files.path().string());
+  }
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread.
+  setenv("STRATA", options.c_str(), /*overwrite=*/1);
+  return true;
+}
+
+// Returns false if there was a trace and it could not be reported.
+bool ReportRun(const std::string& program, const TraceFiles::Found& found,
+               const ReportRequest& request, Output& output) {
+  if (found.traces.empty()) {
+    Say(program +
+        " wrote no trace. Only a program linked with libstrata does, if it is "
+        "built without STRATA_DISABLED and inherits the STRATA variable.");
+    return true;
+  }
+  for (const std::string& path : found.traces) {
+    if (const Status status = SealTrace(path); !status.ok()) {
+      Say(status.message());
+    }
+  }
+  // The blank line sets the report off from the program's own output.
+  if (request.output.empty() && request.format == "text") output.Write("\n");
+  const bool reported = WriteReport(found.traces, request, output);
+  Say("recorded " + absl::StrJoin(found.traces, ", "));
+  for (const std::string& path : found.slow_steps) {
+    Say("saved a slow step in " + path);
+  }
+  return reported;
+}
+
+}  // namespace
+
+int Run(const RunRequest& run, const ReportRequest& report) {
+  TraceFiles files;
+  Output output(stderr);
+  if (!PrepareRecording(run, files) || !PrepareReport(report, output)) {
+    return kExitUnusable;
+  }
+
+  const std::string& program = run.command.front();
+  const Ending ending = RunChild(run.command);
+  if (ending.start_error != 0) {
+    Say(absl::StrCat("cannot run ", program, ": ",
+                     std::generic_category().message(ending.start_error)));
+    return ending.status;
+  }
+  // A reader that has gone must not hide the program's status.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  const bool reported = ReportRun(program, files.Find(), report, output);
+  if (ending.signal != 0) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread.
+    const char* description = strsignal(ending.signal);
+    Say(absl::StrCat(program, " was killed by signal ", ending.signal, " (",
+                     description, ")"));
+    DieOf(ending.signal);
+  }
+  return ending.status == 0 && !reported ? kExitUnusable : ending.status;
+}
+
+}  // namespace strata::cli

@@ -1,0 +1,59 @@
+// A table as programs get it: the rules that JSON and CSV share.
+
+#ifndef STRATA_LISTENERS_RENDER_RECORDS_H_
+#define STRATA_LISTENERS_RENDER_RECORDS_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "listeners/table.h"
+
+namespace strata::reporting {
+
+// Takes the output piece by piece, so that it is never all in memory.
+using Sink = std::function<void(std::string_view)>;
+
+// Deeper rows have no path, which keeps the output linear in the rows. Their
+// order, name and depth still place them.
+inline constexpr std::size_t kMaxPathLength = 1000;
+
+// Null, or a finite number, or text that is not yet escaped.
+using Datum =
+    std::variant<std::monostate, bool, std::int64_t, double, std::string_view>;
+
+struct Member {
+  std::string_view key;
+  Datum value;
+};
+
+// One row. It borrows from the table.
+struct Record {
+  std::span<const std::string_view> path = {};  // Empty if it has none.
+  std::vector<Member> members = {};  // The same keys for a table's every row.
+  std::vector<Member> extras = {};   // What only some rows have.
+  std::vector<std::string_view> estimated = {};  // Keys.
+  std::span<const std::string> remarks = {};
+};
+
+// Times become whole nanoseconds.
+Datum DatumOf(const Column& column, const Cell& cell);
+
+// The keys of Record::members, in order.
+std::vector<std::string_view> KeysOf(const Table& table);
+
+// Visits every row but those made only for a person. No key comes twice.
+void ForEachRecord(const Table& table,
+                   const std::function<void(const Record&)>& visit);
+
+// The tables' diagnostics, and one if any row is too deep for a path.
+std::vector<std::string> DiagnosticsOf(std::span<const Table> tables);
+
+}  // namespace strata::reporting
+
+#endif  // STRATA_LISTENERS_RENDER_RECORDS_H_

@@ -13,6 +13,7 @@ endfunction()
 
 add_subdirectory(profiler)
 add_subdirectory(trace)
+add_subdirectory(fuzz)
 add_subdirectory(instruments)
 add_subdirectory(docs)
 add_subdirectory(package)

@@ -77,6 +77,7 @@ Drain::Drain(std::shared_ptr<Recording> recording, TreeBuilder& builder,
   }
   if (!store_->is_flight_recorder() && store_->path().empty()) return;
   trace_.emplace(*store_);
+  trace_->set_earliest_tick(tick);
   if (segment) Trace(*segment);
   last_flush_ns_ = MonotonicNanos();
 }
@@ -129,6 +130,7 @@ std::optional<SegmentEntry> Drain::Calibrate() {
 void Drain::Pass(absl::FunctionRef<void()> after_fold) {
   AdoptNewStreams();
   AddDiagnostic(DiagnosticKind::kOutOfMemory, Take(recording_->out_of_memory));
+  const int64_t poll_tick = trace_ ? recording_->clock.Now() : 0;
   for (Source& source : sources_) Poll(source);
   // After the cursors, so that the timeline covers every tick before them.
   const std::optional<SegmentEntry> segment = Calibrate();
@@ -142,6 +144,9 @@ void Drain::Pass(absl::FunctionRef<void()> after_fold) {
       if (!source.drained) folded |= FoldFrom(source, after_fold);
     }
   }
+  if (trace_) trace_->set_earliest_tick(poll_tick);
+  if (RingFileHeader* header = recording_->chunks->header())
+    header->alive_tick = poll_tick;
   EndPass(segment.has_value());
 }
 
@@ -182,10 +187,9 @@ void Drain::EndPass(bool calibrated) {
     ended.push_back(source.stream);
     return true;
   });
-  RingFileHeader* const header = recording_->chunks->header();
   if (trace_) {
     const bool rings_wait =
-        header != nullptr &&
+        recording_->chunks->header() != nullptr &&
         (!ended.empty() ||
          std::ranges::any_of(sources_, [](const Source& source) {
            return source.stream->ring().has_finished();
@@ -196,8 +200,7 @@ void Drain::EndPass(bool calibrated) {
       FlushTrace();
     TendFlightRecorder(/*stopping=*/false);
   }
-  if (header != nullptr && !recording_->options.custom_clock)
-    header->alive_tick = Now();
+
   ReportTraceFailure();
 }
 

@@ -9,7 +9,6 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
-#include <new>
 #include <span>
 #include <utility>
 
@@ -30,6 +29,7 @@ void Chunk::Scrub(size_t used_words) {
   // Acquire keeps the stores below after this one. Without it, a reader of the
   // file could take half-cleared words for a stream's.
   __atomic_exchange_n(&stream, 0, __ATOMIC_ACQ_REL);
+  thread_exited = 0;
   dropped_scopes = 0;
   dropped_records = 0;
   std::memset(words, 0, used_words * sizeof(Word));
@@ -56,8 +56,8 @@ std::shared_ptr<ChunkPool> ChunkPool::InFile(File file, uint64_t recording) {
     pool->RemoveFile();
     return nullptr;
   }
-  pool->mappings_.emplace_back(static_cast<Chunk*>(mapping), kChunksPerMapping);
-  pool->untouched_ = pool->mappings_[0].subspan(1);
+  pool->AddMapping(mapping);
+  pool->untouched_ = pool->untouched_.subspan(1);
   pool->header_ = static_cast<RingFileHeader*>(mapping);
   pool->header_->recording = recording;
   File unlocked;
@@ -70,9 +70,14 @@ std::shared_ptr<ChunkPool> ChunkPool::InFile(File file, uint64_t recording) {
 }
 
 ChunkPool::~ChunkPool() {
-  for (const std::span<Chunk> mapping : mappings_) {
-    munmap(mapping.data(), mapping.size_bytes());
+  while (mappings_ != nullptr) {
+    munmap(std::exchange(mappings_, mappings_->next_mapping), kMappingBytes);
   }
+}
+
+void ChunkPool::AddMapping(void* mapping) {
+  untouched_ = {static_cast<Chunk*>(mapping), kChunksPerMapping};
+  untouched_[0].next_mapping = std::exchange(mappings_, untouched_.data());
 }
 
 void ChunkPool::RemoveFile() {
@@ -93,13 +98,6 @@ void* ChunkPool::MapMoreOfFile(size_t bytes) {
 }
 
 bool ChunkPool::Grow() noexcept {
-  try {
-    if (mappings_.size() == mappings_.capacity()) {
-      mappings_.reserve(2 * mappings_.size() + 1);
-    }
-  } catch (const std::bad_alloc&) {
-    return false;
-  }
   void* mapping = MapMoreOfFile(kMappingBytes);
   if (mapping == nullptr) {
     if (header_ != nullptr) header_->incomplete = 1;
@@ -107,8 +105,7 @@ bool ChunkPool::Grow() noexcept {
                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED) return false;
   }
-  untouched_ =
-      mappings_.emplace_back(static_cast<Chunk*>(mapping), kChunksPerMapping);
+  AddMapping(mapping);
   return true;
 }
 

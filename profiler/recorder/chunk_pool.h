@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <memory>
 #include <span>
-#include <vector>
 
 #include "profiler/base/file.h"
 #include "strata/internal/writer.h"
@@ -32,6 +31,8 @@ struct Chunk {
   int64_t dropped_scopes;
   int64_t dropped_records;
   Chunk* next;
+  Chunk* next_mapping;     // In the first chunk of each, for its pool.
+  uint32_t thread_exited;  // Not zero in the last chunk of one that has.
   alignas(kHeaderBytes) Word words[kWords];
 };
 static_assert(sizeof(Chunk) == Chunk::kBytes);
@@ -42,6 +43,7 @@ struct RingFileHeader {
   int64_t alive_tick;   // When the collector last ran.
   uint32_t incomplete;  // Not zero if some chunks are not in the file.
 };
+static_assert(sizeof(RingFileHeader) <= offsetof(Chunk, next));
 
 // Chunks straight from the kernel, so that a host's allocator never sees them.
 // A ring holds its pool, so no chunk is unmapped under a preempted writer.
@@ -71,11 +73,12 @@ class ChunkPool {
 
  private:
   bool Grow() noexcept;
+  void AddMapping(void* mapping);
   void* MapMoreOfFile(size_t bytes);
 
   File file_;
   RingFileHeader* header_ = nullptr;
-  std::vector<std::span<Chunk>> mappings_;
+  Chunk* mappings_ = nullptr;
   std::span<Chunk> untouched_;
   Chunk* free_ = nullptr;
 };

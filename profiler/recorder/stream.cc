@@ -62,6 +62,7 @@ void Stream::Refresh() noexcept {
 
 void Stream::Retire() {
   channel_->RemoveStream(this);
+  if (recording_ != nullptr) ring_.current_chunk().thread_exited = 1;
   retired_.store(true);
 }
 
@@ -119,6 +120,10 @@ void Stream::UpdateLimit() {
 
 Word* Stream::ReserveSlowly(size_t words, Urgency urgency) noexcept {
   if (dropped_depth_ > 0 && urgency == Urgency::kDroppable) return nullptr;
+  // The host's allocator, called by the library, may have scopes. They must not
+  // wait under the lock, nor write inline while the ring changes.
+  if (LibraryLock::HeldByThisThread()) urgency = Urgency::kNeverWaits;
+  limit = nullptr;
   const bool advance = cursor + words > chunk_end_;
   const size_t allowed = max_chunks_ - (advance ? 1 : 0);
   const size_t in_use = ring_.chunks_in_use();

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 
+#include "profiler/base/library_lock.h"
 #include "profiler/recorder/stream.h"
 #include "strata/internal/writer.h"
 
@@ -35,7 +36,10 @@ inline Stream* AttachedStream() noexcept {
 // The same, if it records one of the detail bits in `tag`.
 inline Stream* AdmittingStream(Tag tag) noexcept {
   Stream* stream = CurrentStream();
-  return stream != nullptr && GateAdmits(*stream, tag) ? stream : nullptr;
+  return stream != nullptr && GateAdmits(*stream, tag) &&
+                 !LibraryLock::HeldByThisThread()
+             ? stream
+             : nullptr;
 }
 
 // This thread's stream to a channel that it need not be bound to, if that

@@ -95,6 +95,7 @@ void Recovery::CopyChunks(const File& file) {
     stream.chunks[chunk->sequence] = {{chunk->words, chunk->words + words},
                                       words > 0 && chunk->committed == words};
     stream.thread = chunk->thread;
+    stream.exited = stream.exited || chunk->thread_exited != 0;
     if (chunk->sequence == stream.chunks.rbegin()->first) {
       stream.thread_name = chunk->thread_name;
     }
@@ -189,6 +190,7 @@ void Recovery::MakeBlocks(absl::FunctionRef<void(Columns&)> take) const {
       // A live chunk may have grown before the next was copied.
       if (writer_is_alive_ && !chunk->second.finished) break;
     }
+    if (stream.exited && !writer_is_alive_) add(StreamEndEntry{id});
   }
   add(ProgressEntry{alive_tick_, -1});
   add(EndEntry{whole ? EndEntry::kDied : EndEntry::kDiedWithLoss});

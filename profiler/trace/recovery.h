@@ -42,6 +42,7 @@ class Recovery {
   struct CopiedStream {
     uint32_t thread = 0;
     uint32_t thread_name = 0;
+    bool exited = false;
     std::map<uint64_t, CopiedChunk> chunks = {};
     StreamPosition in_trace = {};
     // In the rings, less those in the trace.

@@ -200,7 +200,9 @@ void Replay::FoldRecovered() {
   }
   builder_.set_waits_for_links(false);
   for (auto& [stream, words] : left) Fold(*stream, words);
-  recovered_.clear();
+  if (ending_ != EndEntry::kStopped)
+    now_tick_ = std::max(now_tick_, builder_.LastTick());
+  for (const uint32_t stream : recovered_ends_) builder_.EndStream(stream);
 }
 
 void Replay::DeliverEvents() {
@@ -215,7 +217,13 @@ void Replay::On(const RenameEntry& rename) {
   }
 }
 
-void Replay::On(const StreamEndEntry& end) { builder_.EndStream(end.stream); }
+void Replay::On(const StreamEndEntry& end) {
+  if (recovering_) {
+    recovered_ends_.insert(end.stream);
+  } else {
+    builder_.EndStream(end.stream);
+  }
+}
 
 void Replay::On(const LossesEntry& losses) {
   builder_.AddLosses(losses.scopes, losses.records, losses.instrument_failures,
@@ -250,7 +258,6 @@ EventTree Replay::Finish() {
   if (ending_ == EndEntry::kStopped) {
     builder_.EndRecording(now_tick_);
   } else {
-    now_tick_ = std::max(now_tick_, builder_.LastTick());
     builder_.FinishCounters();
   }
   DeliverEvents();

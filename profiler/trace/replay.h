@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -106,6 +107,7 @@ class Replay {
   std::span<const Word> words_;  // Of the block being applied.
   bool recovering_ = false;
   std::map<uint32_t, std::vector<Word>> recovered_;
+  std::set<uint32_t> recovered_ends_;
 };
 
 }  // namespace strata::internal

@@ -80,7 +80,6 @@ void TraceStore::Begin(int64_t tick, std::string clock_entries) {
             .warmup_calls = options_.warmup_calls,
             .max_paths = options_.max_paths,
             .ring_path = {}};
-  window_start_tick_ = tick;
   clock_entries_ = std::move(clock_entries);
   if (!file_.is_open()) {
     symbols_.SkipAll();
@@ -121,10 +120,9 @@ std::error_code TraceStore::WritePrelude(File& file,
 std::error_code TraceStore::WriteWindow(File& file, size_t first, bool ends) {
   std::string entries;
   if (first < window_.size() && window_[first].number > 1) {
-    AppendEntry(Entry(ExcerptEntry{window_[first].number,
-                                   first == 0 ? window_start_tick_
-                                              : window_[first - 1].end_tick}),
-                entries);
+    AppendEntry(
+        Entry(ExcerptEntry{window_[first].number, window_[first].begin_tick}),
+        entries);
   }
   SymbolEncoder symbols(Symbols::OfProcess());
   std::error_code error = WritePrelude(
@@ -172,7 +170,6 @@ void TraceStore::Add(StoredBlock block) {
          window_.front().end_ns < slow_begin_ns_.value_or(INT64_MAX)) {
     window_bytes_ -= window_.front().bytes.size();
     bytes_out_of_window_ += window_.front().bytes.size();
-    window_start_tick_ = window_.front().end_tick;
     window_.pop_front();
   }
 }

@@ -23,9 +23,8 @@ namespace strata::internal {
 
 struct StoredBlock {
   uint64_t number = 0;
-  // None of its events is later, and none of the next block's much earlier.
-  int64_t end_tick = 0;
-  int64_t end_ns = 0;
+  int64_t begin_tick = 0;  // None of its events is earlier.
+  int64_t end_ns = 0;      // None is later.
   std::string bytes;
 };
 
@@ -94,7 +93,6 @@ class TraceStore {
 
   std::deque<StoredBlock> window_;
   size_t window_bytes_ = 0;
-  int64_t window_start_tick_ = 0;
   size_t bytes_out_of_window_ = 0;  // Yet still in the file.
   std::optional<int64_t> slow_begin_ns_;
   std::optional<int64_t> last_save_ns_;

@@ -41,6 +41,7 @@ void TraceWriter::Add(const Entry& entry) {
 
 void TraceWriter::AddWords(uint32_t stream, std::span<const Word> words,
                            StreamPosition end) {
+  if (!has_words()) begin_tick_ = earliest_tick_;
   Add(WordsEntry{stream, static_cast<uint32_t>(words_.Add(words)), end});
 }
 
@@ -51,6 +52,7 @@ bool TraceWriter::full() const {
 
 void TraceWriter::Flush(const ProgressEntry& progress, int64_t now_ns) {
   Add(progress);
+  if (!has_words()) begin_tick_ = earliest_tick_;
   // Each symbol is in two blocks, so that the loss of one loses no names.
   std::string fresh = symbols_.TakeNew();
   for (std::string more; !(more = symbols_.TakeNew()).empty();) {
@@ -59,7 +61,7 @@ void TraceWriter::Flush(const ProgressEntry& progress, int64_t now_ns) {
   }
   columns_.symbols = std::exchange(repeated_symbols_, fresh) + fresh;
   words_.Finish(columns_);
-  store_.Add({number_++, progress.tick, now_ns, packer_.Pack(columns_)});
+  store_.Add({number_++, begin_tick_, now_ns, packer_.Pack(columns_)});
   columns_.entries.clear();
   streams_.clear();
 }

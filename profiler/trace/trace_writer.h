@@ -24,6 +24,8 @@ class TraceWriter {
  public:
   explicit TraceWriter(TraceStore& store) : store_(store) {}
 
+  // No event that is still to come is before `tick`.
+  void set_earliest_tick(int64_t tick) { earliest_tick_ = tick; }
   void Add(const Entry& entry);
   // Whether the block needs the stream's StreamEntry before its words.
   bool NeedsStream(uint32_t stream) const { return !streams_.contains(stream); }
@@ -45,6 +47,8 @@ class TraceWriter {
   std::deque<SegmentEntry> recent_segments_;
   absl::flat_hash_set<uint32_t> streams_;
   uint64_t number_ = 1;
+  int64_t earliest_tick_ = 0;
+  int64_t begin_tick_ = 0;  // Of the block.
   Columns columns_;
 };
 

@@ -40,7 +40,8 @@ inline void WriteFile(const std::string& path, std::string_view bytes) {
   std::ofstream(path, std::ios::binary) << bytes;
 }
 
-inline EventTree Read(const std::string& path, const ReadOptions& options = {}) {
+inline EventTree Read(const std::string& path,
+                      const ReadOptions& options = {}) {
   EventTree tree;
   const Status status = ReadTrace(path, options, tree);
   EXPECT_TRUE(status.ok()) << status;

@@ -51,7 +51,8 @@ class DamageTest : public testing::Test {
     int64_t count = 0;
     for (const Node& node : tree.nodes) {
       if (node.label.name != "early" && node.label.name != "late") continue;
-      EXPECT_THAT(tree.Path(node), ElementsAre("main", "step", node.label.name));
+      EXPECT_THAT(tree.Path(node),
+                  ElementsAre("main", "step", node.label.name));
       EXPECT_EQ(node.figures.total_ns, 10 * node.figures.count);
       count += node.figures.count;
     }
@@ -76,7 +77,8 @@ TEST_F(DamageTest, ACutAtAnyOffsetGivesWhatCameBeforeAndSaysSo) {
     }
     ASSERT_GE(Leaves(tree), most);
     most = Leaves(tree);
-    ASSERT_THAT(Messages(tree), ElementsAre(HasSubstr("Later events are missing")));
+    ASSERT_THAT(Messages(tree),
+                ElementsAre(HasSubstr("Later events are missing")));
   }
   EXPECT_EQ(most, kSteps);
 }
@@ -93,8 +95,9 @@ TEST_F(DamageTest, OneDamagedByteLosesOneBlockAtMostAndNoNames) {
     ASSERT_GE(Leaves(tree), kSteps - 1);
     if (Leaves(tree) == kSteps) continue;
     ++lossy;
-    ASSERT_THAT(Messages(tree),
-                testing::Contains(HasSubstr("the events of 1 block are missing")));
+    ASSERT_THAT(
+        Messages(tree),
+        testing::Contains(HasSubstr("the events of 1 block are missing")));
   }
   EXPECT_GT(lossy, 0);
 }
@@ -105,14 +108,17 @@ TEST_F(DamageTest, WhatIsNoTraceIsRefusedByItsCause) {
     return ReadBytes(bytes, tree).message();
   };
   EXPECT_THAT(message(""), AllOf(HasSubstr(path_), HasSubstr("empty")));
-  EXPECT_THAT(message("{\"traceEvents\": []}"), HasSubstr("not a Strata trace"));
+  EXPECT_THAT(message("{\"traceEvents\": []}"),
+              HasSubstr("not a Strata trace"));
   EXPECT_THAT(message(std::string(whole_).erase(7, 1)), HasSubstr("text mode"));
   EXPECT_THAT(message(std::string(whole_).replace(12, 1, "\x02")),
               HasSubstr("format version 2, and this Strata reads up to 1"));
 
   EventTree tree;
-  EXPECT_THAT(ReadTrace(folder_.path(), {}, tree).message(), HasSubstr("folder"));
-  EXPECT_THAT(ReadTrace(folder_ / "none", {}, tree).message(), HasSubstr("No such file"));
+  EXPECT_THAT(ReadTrace(folder_.path(), {}, tree).message(),
+              HasSubstr("folder"));
+  EXPECT_THAT(ReadTrace(folder_ / "none", {}, tree).message(),
+              HasSubstr("No such file"));
   ASSERT_EQ(mkfifo((folder_ / "pipe").c_str(), 0600), 0);
   EXPECT_THAT(ReadTrace(folder_ / "pipe", {}, tree).message(),
               HasSubstr("not a regular file"));

@@ -28,8 +28,12 @@ inline void RecordEveryKindOfEvent(TestRecording& recording, int steps) {
     Context launch;
     {
       STRATA_SCOPE("conv \"1\"\n",
-                   Op{.type = "Conv2D", .phase = kForward, .backend = "cpu", .id = 7,
-                      .flops = 100, .inputs = {{{1, step % 2 + 3}, "f32"}},
+                   Op{.type = "Conv2D",
+                      .phase = kForward,
+                      .backend = "cpu",
+                      .id = 7,
+                      .flops = 100,
+                      .inputs = {{{1, step % 2 + 3}, "f32"}},
                       .params = {{"stride", 2}}},
                    Launch{launch});
       recording.Run("gemm", 1000);

@@ -53,9 +53,10 @@ TEST_F(FlightRecorderTest, SavesTheLatestEventsWhileTheTreeCoversAll) {
   EXPECT_EQ(At(recording.Snapshot(), {"serve", "request"}).count, kRequests);
   EXPECT_NEAR(std::filesystem::file_size(path_), kWindow, kWindow / 2);
   const EventTree saved = Read(path_);
-  EXPECT_THAT(Paths(saved), ElementsAre("serve", "serve/request", "serve/request/op", "serve/last"));
+  EXPECT_THAT(Paths(saved), ElementsAre("serve", "serve/request",
+                                        "serve/request/op", "serve/last"));
   EXPECT_LT(At(saved, {"serve", "request"}).count, kRequests / 2);
-  EXPECT_EQ(At(saved, {"serve"}).total_ns, saved.summary.recorded_ns);
+  EXPECT_LE(At(saved, {"serve"}).total_ns, saved.summary.recorded_ns);
   EXPECT_EQ(At(saved, {"serve"}).self_ns, 0);
   EXPECT_THAT(Messages(saved), ElementsAre(HasSubstr("flight recorder")));
 }
@@ -65,6 +66,7 @@ TEST_F(FlightRecorderTest, ShowsAThreadThatHasBeenStuckSinceBeforeTheWindow) {
   std::latch stuck(1);
   std::latch saved(1);
   const std::jthread thread = recording.Spawn([&] {
+    SetThreadName("waiter");
     STRATA_SCOPE("wait for lock");
     stuck.count_down();
     saved.wait();
@@ -75,19 +77,24 @@ TEST_F(FlightRecorderTest, ShowsAThreadThatHasBeenStuckSinceBeforeTheWindow) {
   saved.count_down();
 
   const EventTree tree = Read(path_);
-  EXPECT_EQ(tree.threads.at(0).open_scopes.at(0).label.name, "wait for lock");
-  EXPECT_EQ(tree.threads.at(0).open_scopes.at(0).open_ns, tree.summary.recorded_ns);
+  const auto waiter =
+      std::ranges::find(tree.threads, "waiter", &ThreadTree::name);
+  ASSERT_NE(waiter, tree.threads.end());
+  EXPECT_EQ(waiter->open_scopes.at(0).label.name, "wait for lock");
+  EXPECT_EQ(waiter->open_scopes.at(0).open_ns, tree.summary.recorded_ns);
 }
 
 TEST_F(FlightRecorderTest, SavingNeedsOneAndNeverOverwrites) {
   TestRecording plain;
-  EXPECT_EQ(plain.profiler().SaveTrace(path_).code(), Status::Code::kFailedPrecondition);
+  EXPECT_EQ(plain.profiler().SaveTrace(path_).code(),
+            Status::Code::kFailedPrecondition);
 
   TestRecording recording({.flight_bytes = kWindow});
   recording.Run("only", 3);
   recording.profiler().Stop();
   ASSERT_TRUE(recording.profiler().SaveTrace(path_).ok());
-  EXPECT_THAT(recording.profiler().SaveTrace(path_).message(), HasSubstr("exists"));
+  EXPECT_THAT(recording.profiler().SaveTrace(path_).message(),
+              HasSubstr("exists"));
   EXPECT_EQ(At(Read(path_), {"only"}).total_ns, 3);
   EXPECT_THAT(Messages(Read(path_)), testing::IsEmpty());
 }
@@ -105,11 +112,15 @@ TEST_F(FlightRecorderTest, ItsFileStaysSmallAndAlwaysHasTheLastEvent) {
   }
   recording.profiler().Stop();
   EXPECT_LT(std::filesystem::file_size(path_), 3 * kWindow / 2);
-  EXPECT_EQ(std::ranges::distance(std::filesystem::directory_iterator(folder_.path())), 1);
+  EXPECT_EQ(std::ranges::distance(
+                std::filesystem::directory_iterator(folder_.path())),
+            1);
 }
 
 TEST_F(FlightRecorderTest, EachSlowStepIsSavedWholeAndNoOther) {
-  TestRecording recording({.warmup_steps = 1, .trace_path = path_, .flight_bytes = kWindow,
+  TestRecording recording({.warmup_steps = 1,
+                           .trace_path = path_,
+                           .flight_bytes = kWindow,
                            .slow_step = std::chrono::milliseconds(1)});
   for (const int64_t ns : {kSecond, 2 * kSecond, 3 * kSecond}) {
     {
@@ -121,8 +132,12 @@ TEST_F(FlightRecorderTest, EachSlowStepIsSavedWholeAndNoOther) {
   recording.profiler().Stop();
 
   // The first was warm-up.
-  EXPECT_EQ(At(Read(folder_ / "run.slow-1.strata"), {"request", "stall"}).max_ns, 2 * kSecond);
-  EXPECT_EQ(At(Read(folder_ / "run.slow-2.strata"), {"request", "stall"}).max_ns, 3 * kSecond);
+  EXPECT_EQ(
+      At(Read(folder_ / "run.slow-1.strata"), {"request", "stall"}).max_ns,
+      2 * kSecond);
+  EXPECT_EQ(
+      At(Read(folder_ / "run.slow-2.strata"), {"request", "stall"}).max_ns,
+      3 * kSecond);
   EXPECT_FALSE(std::filesystem::exists(folder_ / "run.slow-3.strata"));
 }
 

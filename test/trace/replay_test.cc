@@ -35,19 +35,21 @@ std::string Describe(const Metric& m) {
 
 std::string Describe(const Figures& f) {
   std::string text =
-      Line(f.count, f.timed, f.unfinished, f.carried_over, f.partial_ns, f.total_ns,
-           f.self_ns, f.min_ns, f.max_ns, f.latest_ns, f.mean_ns, f.deviation_ns,
-           f.p50_ns, f.p90_ns, f.p99_ns, f.flops, f.bytes);
+      Line(f.count, f.timed, f.unfinished, f.carried_over, f.partial_ns,
+           f.total_ns, f.self_ns, f.min_ns, f.max_ns, f.latest_ns, f.mean_ns,
+           f.deviation_ns, f.p50_ns, f.p90_ns, f.p99_ns, f.flops, f.bytes);
   for (const Metric& metric : f.metrics) text += Describe(metric);
-  for (const VariantFigures& v : f.variants) text += Line(v.variant, v.count, v.total_ns);
+  for (const VariantFigures& v : f.variants)
+    text += Line(v.variant, v.count, v.total_ns);
   return text;
 }
 
 void Describe(const Tree& tree, std::vector<std::string>& lines) {
   for (const Node& n : tree.nodes) {
-    lines.push_back(Line(n.id, n.parent, n.kind, n.asynchronous, n.label.name,
-                         n.label.type, n.label.backend, n.label.id, n.label.phase) +
-                    Describe(n.figures) + (n.warmup ? Describe(*n.warmup) : ""));
+    lines.push_back(
+        Line(n.id, n.parent, n.kind, n.asynchronous, n.label.name, n.label.type,
+             n.label.backend, n.label.id, n.label.phase) +
+        Describe(n.figures) + (n.warmup ? Describe(*n.warmup) : ""));
     for (const SourceLocation& at : n.locations) {
       lines.back() += Line(at.file, at.function, at.line);
     }
@@ -58,14 +60,17 @@ void Describe(const Tree& tree, std::vector<std::string>& lines) {
 std::vector<std::string> Describe(const EventTree& tree) {
   std::vector<std::string> lines = Messages(tree);
   const Summary& s = tree.summary;
-  lines.push_back(Line(s.program, s.process_id, s.clock, s.running, s.recorded_ns,
-                       s.calls, s.estimated_cost_ns, s.stall_ns));
+  lines.push_back(Line(s.program, s.process_id, s.clock, s.running,
+                       s.recorded_ns, s.calls, s.estimated_cost_ns,
+                       s.stall_ns));
   Describe(tree, lines);
   for (const ThreadTree& thread : tree.threads) {
-    lines.push_back(Line(thread.id, thread.name, thread.thread_count, thread.exited));
+    lines.push_back(
+        Line(thread.id, thread.name, thread.thread_count, thread.exited));
     Describe(thread, lines);
   }
-  for (const Metric& counter : tree.counters) lines.push_back(Describe(counter));
+  for (const Metric& counter : tree.counters)
+    lines.push_back(Describe(counter));
   return lines;
 }
 
@@ -73,9 +78,10 @@ std::vector<std::string> Describe(const EventLog& log) {
   std::vector<std::string> lines;
   lines.reserve(log.events.size());
   for (const Event& e : log.events) {
-    lines.push_back(Line(e.kind, e.warmup, e.thread, e.thread_name, e.label, e.location,
-                         e.node, e.execution, e.step, e.time_ns, e.duration_ns, e.flops,
-                         e.variant, e.metric, e.unit, e.value));
+    lines.push_back(Line(e.kind, e.warmup, e.thread, e.thread_name, e.label,
+                         e.location, e.node, e.execution, e.step, e.time_ns,
+                         e.duration_ns, e.flops, e.variant, e.metric, e.unit,
+                         e.value));
   }
   return lines;
 }
@@ -99,16 +105,22 @@ TEST_F(ReplayTest, GivesTheLiveTreeAndTheLiveEvents) {
   recording.profiler().Stop();
 
   const auto replayed = std::make_shared<EventLog>();
-  EXPECT_EQ(Describe(Read(path_, {.listeners = {replayed}})), Describe(recording.Snapshot()));
+  EXPECT_EQ(Describe(Read(path_, {.listeners = {replayed}})),
+            Describe(recording.Snapshot()));
   EXPECT_EQ(Describe(*replayed), Describe(*live));
   EXPECT_GT(live->events.size(), 5000);
 }
 
 TEST_F(ReplayTest, GivesTheLiveTreeOfRandomProgramsOnTheRealClock) {
-  for (const ClockSource clock : {ClockSource::kAuto, ClockSource::kMonotonic}) {
+  for (const ClockSource clock :
+       {ClockSource::kAuto, ClockSource::kMonotonic}) {
     Profiler profiler;
-    ASSERT_TRUE(profiler.Start({.warmup_calls = 3, .trace_path = path_, .clock = clock,
-                                .ring_bytes = 64 << 10}).ok());
+    ASSERT_TRUE(profiler
+                    .Start({.warmup_calls = 3,
+                            .trace_path = path_,
+                            .clock = clock,
+                            .ring_bytes = 64 << 10})
+                    .ok());
     const auto program = [&profiler](uint64_t seed) {
       const Profiler::Binding binding(profiler);
       std::mt19937_64 random(seed);
@@ -116,20 +128,26 @@ TEST_F(ReplayTest, GivesTheLiveTreeOfRandomProgramsOnTheRealClock) {
         STRATA_STEP("step");
         for (uint64_t left = random() % 20; left > 0; --left) {
           // More names than a one-byte code can tell apart.
-          STRATA_SCOPE(std::to_string(random() % 300), Op{.flops = random() % 1000});
+          STRATA_SCOPE(std::to_string(random() % 300),
+                       Op{.flops = random() % 1000});
           STRATA_SCOPE("leaf", SampledClock{4});
         }
       }
     };
-    { const std::jthread threads[] = {std::jthread(program, 1), std::jthread(program, 2)}; }
+    {
+      const std::jthread threads[] = {std::jthread(program, 1),
+                                      std::jthread(program, 2)};
+    }
     profiler.Stop();
-    EXPECT_EQ(Describe(Read(profiler.trace_path())), Describe(profiler.Snapshot()));
+    EXPECT_EQ(Describe(Read(profiler.trace_path())),
+              Describe(profiler.Snapshot()));
   }
 }
 
 TEST_F(ReplayTest, KeepsMoreNamesThanFitInOneBlock) {
   TestRecording recording({.trace_path = path_});
-  for (int i = 0; i < 40; ++i) recording.Run(std::string(100'000, 'a') + std::to_string(i), i);
+  for (int i = 0; i < 40; ++i)
+    recording.Run(std::string(100'000, 'a') + std::to_string(i), i);
   recording.profiler().Stop();
   EXPECT_TRUE(Describe(Read(path_)) == Describe(recording.Snapshot()));
 }
@@ -139,7 +157,9 @@ TEST_F(ReplayTest, ReportsProgressUpToTheWholeFile) {
   for (int i = 0; i < 100'000; ++i) recording.Run("leaf", i % 100);
   recording.profiler().Stop();
   std::vector<uint64_t> done;
-  Read(path_, {.progress = [&](uint64_t bytes, uint64_t /*total*/) { done.push_back(bytes); }});
+  Read(path_, {.progress = [&](uint64_t bytes, uint64_t /*total*/) {
+         done.push_back(bytes);
+       }});
   EXPECT_TRUE(std::ranges::is_sorted(done));
   ASSERT_GT(done.size(), 3);
   EXPECT_EQ(done.back(), ReadFile(path_).size());
@@ -156,10 +176,12 @@ class FilterTest : public ReplayTest {
       recording.Advance(10);
       STRATA_COUNTER("step", step);
       recording.Run("layer", 90);
-      recording.Spawn([&] {
-        SetThreadName(step % 2 == 0 ? "even" : "odd");
-        recording.Run("task", 0);
-      }).join();
+      recording
+          .Spawn([&] {
+            SetThreadName(step % 2 == 0 ? "even" : "odd");
+            recording.Run("task", 0);
+          })
+          .join();
     }
     recording.profiler().Stop();
   }
@@ -167,8 +189,10 @@ class FilterTest : public ReplayTest {
 
 TEST_F(FilterTest, AStepRangeKeepsThoseStepsUnderAncestorsWithNoCalls) {
   const auto log = std::make_shared<EventLog>();
-  const EventTree tree = Read(path_, {.listeners = {log}, .first_step = 2, .last_step = 3});
-  EXPECT_THAT(Paths(tree), ElementsAre("main", "main/train", "main/train/layer"));
+  const EventTree tree =
+      Read(path_, {.listeners = {log}, .first_step = 2, .last_step = 3});
+  EXPECT_THAT(Paths(tree),
+              ElementsAre("main", "main/train", "main/train/layer"));
   EXPECT_EQ(At(tree, {"main"}).total_ns, std::nullopt);
   EXPECT_EQ(At(tree, {"main", "train"}).total_ns, 200);
   EXPECT_EQ(tree.counters.at(0).sum, 2 + 3);
@@ -188,8 +212,10 @@ TEST_F(FilterTest, ATimeRangeCutsTheCallsThatCrossIt) {
 }
 
 TEST_F(FilterTest, AThreadIsChosenByName) {
-  const EventTree tree = Read(
-      path_, {.keep_thread = [](uint32_t /*id*/, std::string_view name) { return name == "odd"; }});
+  const EventTree tree =
+      Read(path_, {.keep_thread = [](uint32_t /*id*/, std::string_view name) {
+             return name == "odd";
+           }});
   EXPECT_THAT(Paths(tree), ElementsAre("task"));
   EXPECT_EQ(At(tree, {"task"}).count, 3);
   EXPECT_THAT(tree.counters, IsEmpty());
@@ -200,23 +226,27 @@ TEST_F(FilterTest, WarmupCanBeChosenAfterwards) {
 }
 
 // The fixtures are never written again: each holds three steps of
-// RecordEveryKindOfEvent() as its version recorded them.
+// RecordEveryKindOfEvent() as its version recorded them. The killed one has
+// its events in its ring file, and the sealed one is that after SealTrace().
 TEST(FixtureTest, FormatOneOpensWhole) {
-  for (const char* name : {"/format1.strata", "/format1_killed.strata"}) {
+  for (const char* name : {"/format1.strata", "/format1_killed.strata",
+                           "/format1_sealed.strata"}) {
     SCOPED_TRACE(name);
     const EventTree tree = Read(STRATA_FIXTURES + std::string(name));
-    const bool killed = std::string_view(name).ends_with("killed.strata");
+    const bool killed = std::string_view(name) != "/format1.strata";
     EXPECT_EQ(tree.diagnostics.size(), killed ? 1 : 0);
     EXPECT_EQ(tree.CountOf(DiagnosticKind::kTraceNotClosed), killed ? 1 : 0);
     EXPECT_EQ(tree.summary.program, "fixture");
     EXPECT_EQ(At(tree, {"train"}).total_ns, 3 * 1123);
     const Node conv = NodeAt(tree, {"train", "conv \"1\"\n"});
-    EXPECT_EQ(conv.label, (Label{"conv \"1\"\n", "Conv2D", "cpu", 7, kForward}));
+    EXPECT_EQ(conv.label,
+              (Label{"conv \"1\"\n", "Conv2D", "cpu", 7, kForward}));
     EXPECT_EQ(conv.locations.at(0).function, "RecordEveryKindOfEvent");
     EXPECT_EQ(conv.figures.flops, 300);
     EXPECT_EQ(conv.figures.FindMetric("tokens")->sum, 7.5);
     EXPECT_EQ(conv.figures.FindMetric("device")->sum, 120);
-    EXPECT_EQ(ToString(*conv.figures.variants.at(1).variant), "f32[1,4] stride=2");
+    EXPECT_EQ(ToString(*conv.figures.variants.at(1).variant),
+              "f32[1,4] stride=2");
     EXPECT_EQ(At(tree, {"train", "conv \"1\"\n", "miss"}).count, 3);
     EXPECT_EQ(At(tree, {"train", "sampled"}).total_ns, 300);
     EXPECT_EQ(At(tree, {"train", "request"}).bytes, 192);

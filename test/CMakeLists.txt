@@ -21,3 +21,4 @@ add_subdirectory(workloads)
 
 add_subdirectory(cost)
 add_subdirectory(listeners)
+add_subdirectory(process)

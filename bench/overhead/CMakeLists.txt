@@ -5,7 +5,8 @@ add_executable(
   memory_experiments.cc
   scoreboard.cc
   setup_experiments.cc
-  time_experiments.cc)
+  time_experiments.cc
+  trace_experiments.cc)
 target_include_directories(strata_bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(
   strata_bench PRIVATE strata::strata strata_probe_client absl::str_format

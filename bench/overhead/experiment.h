@@ -53,6 +53,7 @@ struct Experiment {
 inline constexpr std::int64_t kSustainedCalls = 10'000'000;
 
 std::vector<Experiment> TimeExperiments(std::int64_t calls);
+std::vector<Experiment> TraceExperiments(std::int64_t calls);
 std::vector<Experiment> InstructionExperiments();
 std::vector<Experiment> MemoryExperiments();
 std::vector<Experiment> SetupExperiments();

@@ -105,8 +105,9 @@ int Main(std::vector<char*> arguments) {
   if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) return 2;
 
   std::vector<Experiment> experiments;
-  for (const auto& group : {TimeExperiments(scopes), InstructionExperiments(),
-                            MemoryExperiments(), SetupExperiments()}) {
+  for (const auto& group :
+       {TimeExperiments(scopes), TraceExperiments(scopes),
+        InstructionExperiments(), MemoryExperiments(), SetupExperiments()}) {
     experiments.insert(experiments.end(), group.begin(), group.end());
   }
   Scoreboard scoreboard(experiments);

@@ -11,6 +11,9 @@
 // "cpu/" is the CPU time of all threads, until the last call has been dealt
 // with. Tracy's includes compressing and discarding the stream, and no
 // analysis.
+//
+// The "file_" rows also record to a trace. The limit on "cpu/file_random" is
+// stated against two bare counter reads, so its floor is the leaf shape's.
 
 #include <algorithm>
 #include <cstdint>
@@ -33,6 +36,8 @@ struct Case {
   bool shows_cpu = false;
   std::optional<Target> cpu_target = {};
   int shortening = 1;  // Divides the calls, for slow cases with no target.
+  bool to_file = false;
+  bool cpu_against_leaf = false;  // In place of its own shape's floor.
 };
 
 Target Floor(double times) { return {times, Target::Scale::kFloor}; }
@@ -63,6 +68,19 @@ std::vector<Case> Cases() {
       brief("instrument"),
       brief("monotonic"),
       {.name = "listener", .shape = "nested", .shows_cpu = true},
+      {.name = "leaf", .shape = "leaf", .target = Floor(1.08), .to_file = true},
+      {.name = "nested",
+       .shape = "nested",
+       .target = Floor(1.08),
+       .shows_cpu = true,
+       .cpu_target = Floor(1.75),
+       .to_file = true},
+      {.name = "random",
+       .shape = "random",
+       .shows_cpu = true,
+       .cpu_target = Floor(2.25),
+       .to_file = true,
+       .cpu_against_leaf = true},
   };
 }
 
@@ -71,7 +89,8 @@ absl::StatusOr<Outcome> Run(const Case& test, std::int64_t calls) {
   if (!baseline.ok()) return baseline.status();
   const auto floor = MeasureTimes("floor/" + test.shape, calls);
   if (!floor.ok()) return floor.status();
-  const auto strata = MeasureTimes("strata/" + test.name, calls);
+  const auto measure = test.to_file ? MeasureTimesToFile : MeasureTimes;
+  const auto strata = measure("strata/" + test.name, calls);
   if (!strata.ok()) return strata.status();
 
   Outcome outcome;
@@ -91,6 +110,11 @@ absl::StatusOr<Outcome> Run(const Case& test, std::int64_t calls) {
   };
   add_sample(&CallTimes::wall_ns);
   if (test.shows_cpu) add_sample(&CallTimes::cpu_ns);
+  if (test.cpu_against_leaf) {
+    const auto leaf = MeasureLeafFloor(calls);
+    if (!leaf.ok()) return leaf.status();
+    outcome.samples.back().floor = leaf->cpu_ns;
+  }
   return outcome;
 }
 
@@ -99,9 +123,10 @@ absl::StatusOr<Outcome> Run(const Case& test, std::int64_t calls) {
 std::vector<Experiment> TimeExperiments(std::int64_t calls) {
   std::vector<Experiment> experiments;
   for (const Case& test : Cases()) {
-    std::vector<Row> rows = {{"time/" + test.name, "ns", test.target}};
+    const std::string name = (test.to_file ? "file_" : "") + test.name;
+    std::vector<Row> rows = {{"time/" + name, "ns", test.target}};
     if (test.shows_cpu) {
-      rows.push_back({"cpu/" + test.name, "ns", test.cpu_target});
+      rows.push_back({"cpu/" + name, "ns", test.cpu_target});
     }
     const std::int64_t own = std::max<std::int64_t>(calls / test.shortening, 1);
     experiments.push_back({rows, [test, own] { return Run(test, own); }});

@@ -17,7 +17,7 @@ target_link_libraries(strata_sessions PUBLIC strata::strata Threads::Threads)
 add_executable(strata_probe main.cc tracy_loader.cc)
 target_link_libraries(strata_probe PRIVATE strata_sessions ${CMAKE_DL_LIBS})
 
-add_library(strata_probe_client STATIC client.cc process.cc)
+add_library(strata_probe_client STATIC client.cc process.cc scratch_trace.cc)
 target_link_libraries(
   strata_probe_client
   PUBLIC absl::statusor

@@ -8,12 +8,14 @@
 #include <fstream>
 #include <sstream>
 #include <string>
+#include <utility>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "bench/probe/process.h"
+#include "bench/probe/scratch_trace.h"
 
 namespace strata::bench {
 namespace {
@@ -61,17 +63,65 @@ absl::StatusOr<double> CountInstructions(const std::string& workload) {
   return PerCall(Field(profile.str(), "totals:"), output);
 }
 
-}  // namespace
-
-absl::StatusOr<CallTimes> MeasureTimes(const std::string& workload,
-                                       std::int64_t calls) {
-  const auto output =
-      RunProcess({kProbe, "time", workload, absl::StrCat(calls)});
+absl::StatusOr<CallTimes> ParseTimes(
+    const absl::StatusOr<std::string>& output) {
   const auto wall_ns = PerCall(Field(output, "wall_ns"), output);
   if (!wall_ns.ok()) return wall_ns.status();
   const auto cpu_ns = PerCall(Field(output, "cpu_ns"), output);
   if (!cpu_ns.ok()) return cpu_ns.status();
   return CallTimes{*wall_ns, *cpu_ns};
+}
+
+}  // namespace
+
+absl::StatusOr<CallTimes> MeasureTimes(const std::string& workload,
+                                       std::int64_t calls) {
+  return ParseTimes(
+      RunProcess({kProbe, "time", workload, absl::StrCat(calls)}));
+}
+
+absl::StatusOr<CallTimes> MeasureTimesToFile(const std::string& workload,
+                                             std::int64_t calls) {
+  const auto file = ScratchTrace::Create();
+  if (!file.ok()) return file.status();
+  return ParseTimes(RunProcess(
+      {kProbe, "time", workload, absl::StrCat(calls), (*file)->path()}));
+}
+
+absl::StatusOr<CallTimes> MeasureLeafFloor(std::int64_t calls) {
+  const auto baseline = MeasureTimes("baseline/leaf", calls);
+  if (!baseline.ok()) return baseline.status();
+  const auto floor = MeasureTimes("floor/leaf", calls);
+  if (!floor.ok()) return floor.status();
+  return CallTimes{floor->wall_ns - baseline->wall_ns,
+                   floor->cpu_ns - baseline->cpu_ns};
+}
+
+absl::StatusOr<RecordedTrace> RecordTrace(const std::string& workload,
+                                          std::int64_t calls) {
+  auto file = ScratchTrace::Create();
+  if (!file.ok()) return file.status();
+  const auto output = RunProcess(
+      {kProbe, "record", workload, absl::StrCat(calls), (*file)->path()});
+  const auto made = Field(output, "calls");
+  if (!made.ok()) return made.status();
+  const auto bytes = Field(output, "bytes");
+  if (!bytes.ok()) return bytes.status();
+  return RecordedTrace{*std::move(file), *made, *bytes};
+}
+
+absl::StatusOr<ReplayCost> MeasureReplay(const RecordedTrace& trace) {
+  const auto output = RunProcess({kProbe, "replay", trace.file->path()});
+  const auto calls = Field(output, "calls");
+  if (!calls.ok()) return calls.status();
+  if (*calls != trace.calls) {
+    return absl::InternalError("the replay did not have every call");
+  }
+  const auto wall_ns = Field(output, "wall_ns");
+  if (!wall_ns.ok()) return wall_ns.status();
+  const auto peak_bytes = Field(output, "peak_bytes");
+  if (!peak_bytes.ok()) return peak_bytes.status();
+  return ReplayCost{*wall_ns, *peak_bytes};
 }
 
 absl::StatusOr<double> CountAddedInstructions(const std::string& workload,

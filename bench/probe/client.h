@@ -8,9 +8,11 @@
 #define STRATA_BENCH_PROBE_CLIENT_H_
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "bench/probe/scratch_trace.h"
 
 namespace strata::bench {
 
@@ -26,6 +28,29 @@ struct CallTimes {
 
 absl::StatusOr<CallTimes> MeasureTimes(const std::string& workload,
                                        std::int64_t calls);
+// The same while Strata also writes a trace, which must replay every call.
+absl::StatusOr<CallTimes> MeasureTimesToFile(const std::string& workload,
+                                             std::int64_t calls);
+// What two bare counter reads add to the leaf shape.
+absl::StatusOr<CallTimes> MeasureLeafFloor(std::int64_t calls);
+
+// A closed trace that holds exactly `calls`.
+struct RecordedTrace {
+  std::unique_ptr<ScratchTrace> file;
+  double calls = 0;
+  double bytes = 0;
+};
+
+absl::StatusOr<RecordedTrace> RecordTrace(const std::string& workload,
+                                          std::int64_t calls);
+
+// Of reading a whole trace into the tree report.
+struct ReplayCost {
+  double wall_ns = 0;
+  double peak_bytes = 0;  // The resident set of the whole process.
+};
+
+absl::StatusOr<ReplayCost> MeasureReplay(const RecordedTrace& trace);
 
 // Instructions per call on the calling thread, by Callgrind, less those of the
 // same shape with no scopes.

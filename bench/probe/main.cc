@@ -10,8 +10,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
+#include <filesystem>
 #include <fstream>
 #include <memory>
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -22,7 +24,9 @@
 #include "bench/probe/model.h"
 #include "bench/probe/session.h"
 #include "strata/profiler.h"
+#include "strata/report.h"
 #include "strata/strata.h"
+#include "strata/trace.h"
 
 namespace strata::bench {
 
@@ -38,7 +42,9 @@ extern "C" BENCH_OPAQUE std::int64_t StrataBenchCounted(const Session& session,
 namespace {
 
 constexpr char kUsage[] =
-    "usage: strata_probe time WORKLOAD CALLS\n"
+    "usage: strata_probe time WORKLOAD CALLS [TRACE]\n"
+    "       strata_probe record WORKLOAD CALLS TRACE\n"
+    "       strata_probe replay TRACE\n"
     "       strata_probe count WORKLOAD CALLS\n"
     "       strata_probe memory WORKLOAD CALLS THREADS\n"
     "       strata_probe start\n"
@@ -59,14 +65,19 @@ std::int64_t Now(clockid_t clock) {
   return now.tv_sec * std::int64_t{1'000'000'000} + now.tv_nsec;
 }
 
-// From the page tables: the counters in statm lag behind.
-std::int64_t ResidentBytes() {
-  std::ifstream file("/proc/self/smaps_rollup");
+// A size that the kernel lists as "key: value kB".
+std::int64_t KernelBytes(const std::string& path, const std::string& key) {
+  std::ifstream file(path);
   std::int64_t kibibytes = 0;
   for (std::string word; file >> word;) {
-    if (word == "Rss:" && file >> kibibytes) return kibibytes * 1024;
+    if (word == key + ":" && file >> kibibytes) return kibibytes * 1024;
   }
-  Fail("/proc/self/smaps_rollup gives no resident size", kUnavailable);
+  Fail(path + " gives no " + key, kUnavailable);
+}
+
+// From the page tables: the counters in statm lag behind.
+std::int64_t ResidentBytes() {
+  return KernelBytes("/proc/self/smaps_rollup", "Rss");
 }
 
 std::int64_t ParseCount(std::string_view text) {
@@ -106,6 +117,34 @@ void MeasureTime(std::string_view workload, std::int64_t calls,
   Print("calls", made);
   Print("wall_ns", wall_ns);
   Print("cpu_ns", cpu_ns);
+}
+
+// Leaves a closed trace with exactly the calls that it prints.
+void Record(std::string_view workload, std::int64_t calls,
+            std::string_view path) {
+  const std::unique_ptr<Session> session =
+      OpenStrata(workload, {.trace_path = std::string(path)});
+  Model model;
+  const std::int64_t made = session->Run(model, calls);
+  session->Verify(made);
+  Print("calls", made);
+  Print("bytes", static_cast<std::int64_t>(std::filesystem::file_size(
+                     Profiler::Global().trace_path())));
+}
+
+// From opening a trace to having the text of its tree report.
+void MeasureReplay(std::string_view path) {
+  const std::int64_t start = Now(CLOCK_MONOTONIC);
+  EventTree tree;
+  const Status status = ReadTrace(std::string(path), {}, tree);
+  std::ostringstream report;
+  report << tree;
+  const std::int64_t wall_ns = Now(CLOCK_MONOTONIC) - start;
+  if (!status.ok()) Fail(status.message());
+  if (!tree.diagnostics.empty()) Fail(tree.diagnostics.front().message);
+  Print("calls", tree.summary.calls);
+  Print("wall_ns", wall_ns);
+  Print("peak_bytes", KernelBytes("/proc/self/status", "VmHWM"));
 }
 
 // How much the resident set grows from before the recording until each thread
@@ -159,6 +198,13 @@ void MeasureStart() {
 void Dispatch(const std::vector<std::string_view>& words) {
   if (words.size() == 3 && words[0] == "time") {
     MeasureTime(words[1], ParseCount(words[2]), {});
+  } else if (words.size() == 4 && words[0] == "time") {
+    MeasureTime(words[1], ParseCount(words[2]),
+                {.trace_path = std::string(words[3])});
+  } else if (words.size() == 4 && words[0] == "record") {
+    Record(words[1], ParseCount(words[2]), words[3]);
+  } else if (words.size() == 2 && words[0] == "replay") {
+    MeasureReplay(words[1]);
   } else if (words.size() == 3 && words[0] == "count") {
     // Valgrind's processor claims no invariant counter.
     MeasureTime(words[1], ParseCount(words[2]),

@@ -27,7 +27,8 @@ class Session {
   }
   // Returns once the profiler's own threads have dealt with every call.
   virtual void Drain() {}
-  // Ends the process unless all the `calls` made so far were recorded.
+  // Ends the process unless all the `calls` made so far were recorded. A
+  // session with a trace closes it to check it too, and records no more.
   virtual void Verify(std::int64_t /*calls*/) {}
 
  private:

@@ -11,6 +11,7 @@
 #include "bench/probe/session.h"
 #include "bench/probe/strata_workloads.h"
 #include "strata/profiler.h"
+#include "strata/trace.h"
 
 namespace strata::bench {
 namespace {
@@ -40,7 +41,9 @@ struct EndCounter : Listener {
 class StrataSession : public Session {
  public:
   StrataSession(const StrataWorkload& workload, Options options)
-      : Session(workload.shape), workload_(workload) {
+      : Session(workload.shape),
+        workload_(workload),
+        traced_(!options.trace_path.empty()) {
     if (workload.setup == Setup::kStopped) return;
     if (workload.setup == Setup::kPaused) profiler_.SetEnabled(false);
     if (workload.setup == Setup::kMonotonicClock) {
@@ -64,7 +67,17 @@ class StrataSession : public Session {
 
   void Verify(std::int64_t calls) override {
     Drain();
-    const EventTree tree = profiler_.Snapshot();
+    VerifyTree(profiler_.Snapshot(), calls);
+    if (listener_ != nullptr) RequireCount("events", listener_->ends, calls);
+    if (!traced_) return;
+    profiler_.Stop();
+    EventTree replayed;
+    Require(ReadTrace(profiler_.trace_path(), {}, replayed));
+    VerifyTree(replayed, calls);
+  }
+
+ private:
+  void VerifyTree(const EventTree& tree, std::int64_t calls) const {
     if (!tree.diagnostics.empty()) Fail(tree.diagnostics.front().message);
 
     std::int64_t recorded = 0;
@@ -80,12 +93,11 @@ class StrataSession : public Session {
         workload_.setup == Setup::kStopped || workload_.setup == Setup::kPaused;
     RequireCount("calls", recorded, off ? 0 : calls);
     if (workload_.measures) RequireCount("measurements", measurements, calls);
-    if (listener_ != nullptr) RequireCount("events", listener_->ends, calls);
   }
 
- private:
   Profiler& profiler_ = Profiler::Global();
   StrataWorkload workload_;
+  bool traced_;
   std::shared_ptr<EndCounter> listener_;
 };
 

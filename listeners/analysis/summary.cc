@@ -46,7 +46,10 @@ Table SummaryOf(const EventTree& tree) {
       Notation::kText);
   add("estimated_cost_ns", "profiler cost", "ns",
       CellOf(summary.estimated_cost_ns, /*estimated=*/true));
-  add("collector_cpu_ns", "collector CPU", "ns", {summary.collector_cpu_ns});
+  // A trace gets this figure when it is closed.
+  add("collector_cpu_ns", "collector CPU", "ns",
+      summary.collector_cpu_ns == 0 ? kUnknown
+                                    : Cell{summary.collector_cpu_ns});
   add("stall_ns", "profiler stall", "ns", {summary.stall_ns},
       Notation::kNonZero);
   for (const Diagnostic& diagnostic : tree.diagnostics) {

@@ -47,7 +47,7 @@ constexpr const char* kReportExamples = R"(Examples:
   strata report run.strata --view flat --sort total --top 10
   strata report run.strata --name 'conv*' --steps 100-200 --thread main
   strata report run.strata --view events --from 1.5s --to 1.6s
-  strata report run*.strata --format json -o profile.json
+  strata report rank*.strata --format json -o profile.json
 
 Exit status: 0 done, also for a trace that is cut or left by a crash;
 2 unusable input or call.)";
@@ -64,6 +64,12 @@ Examples:
 Exit status: the program's; 126 or 127 if it cannot be run; 2 for an unusable
 call, or if the program succeeded and its report failed.)";
 
+// An option with one value, which `take` refuses by throwing.
+CLI::Option* AddValue(CLI::App& app, const std::string& flag,
+                      const std::string& meaning, const Given& take) {
+  return app.add_option(flag)->description(meaning)->each(take);
+}
+
 // Adds an option of STRATA, with its parser and its help: warmup_steps becomes
 // --warmup-steps. `given` hears of a valid value once it is in `settings`.
 CLI::Option* AddSetting(CLI::App& app, const std::string& name,
@@ -76,14 +82,12 @@ CLI::Option* AddSetting(CLI::App& app, const std::string& name,
   auto apply = [=, &settings,
                 given = std::move(given)](const std::string& value) {
     if (!reporting::ApplySetting(name, value, settings)) {
-      throw CLI::ValidationError(flag, "\"" + value +
-                                           "\" is not valid; expected " +
-                                           syntax + " (" + meaning + ")");
+      throw CLI::ValidationError("\"" + value + "\" is not valid; expected " +
+                                 syntax + " (" + meaning + ")");
     }
     if (given) given(value);
   };
-  return app.add_option_function<std::string>(flag, apply, meaning)
-      ->type_name(syntax);
+  return AddValue(app, flag, meaning, apply)->type_name(syntax);
 }
 
 void NoteFilter(ReportRequest& request, const std::string& flag,
@@ -108,16 +112,14 @@ void AddTime(CLI::App& app, const std::string& flag, const char* meaning,
   const auto apply = [flag, &ns, &request](const std::string& value) {
     const auto time = reporting::ParseDuration(value);
     if (!time) {
-      throw CLI::ValidationError(flag, "\"" + value +
-                                           "\" is not valid; expected a number "
-                                           "with ns, us, ms, s, min or h");
+      throw CLI::ValidationError("\"" + value +
+                                 "\" is not valid; expected a number "
+                                 "with ns, us, ms, s, min or h");
     }
     ns = time->count();
     NoteFilter(request, flag, value);
   };
-  app.add_option_function<std::string>(flag, apply, meaning)
-      ->type_name("TIME")
-      ->group(kFilters);
+  AddValue(app, flag, meaning, apply)->type_name("TIME")->group(kFilters);
 }
 
 // Those of both commands.

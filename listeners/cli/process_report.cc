@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "listeners/analysis/event_sequence.h"
@@ -21,6 +22,7 @@
 #include "listeners/table.h"
 #include "strata/event.h"
 #include "strata/event_tree.h"
+#include "strata/label.h"
 #include "strata/listener.h"
 #include "strata/report.h"
 #include "strata/status.h"
@@ -42,16 +44,22 @@ class EventPicker : public Listener {
   void OnEvents(std::span<const Event> events) override {
     for (const Event& event : events) {
       if (max_depth_ != 0 && event.depth > max_depth_) continue;
-      if (reporting::MatchesAny(names_, event.label->name))
-        sequence_.Add(event);
+      if (names_.empty() || Matches(*event.label)) sequence_.Add(event);
     }
   }
 
   const reporting::EventSequence& sequence() const { return sequence_; }
 
  private:
+  bool Matches(const Label& label) {
+    const auto [known, added] = matches_.try_emplace(&label);
+    if (added) known->second = reporting::MatchesAny(names_, label.name);
+    return known->second;
+  }
+
   std::span<const std::string> names_;
   std::size_t max_depth_;
+  absl::flat_hash_map<const Label*, bool> matches_;
   reporting::EventSequence sequence_;
 };
 

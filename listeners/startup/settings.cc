@@ -344,7 +344,8 @@ std::vector<std::string_view> SplitSettings(std::string_view text) {
   std::vector<std::string_view> items;
   while (!text.empty()) {
     const std::size_t size = FirstItemSize(text);
-    const Value item = absl::StripAsciiWhitespace(Value(text.data(), size));
+    const Value item =
+        absl::StripAsciiWhitespace(ToValue(text.substr(0, size)));
     if (!item.empty()) items.emplace_back(item.data(), item.size());
     text.remove_prefix(std::min(size + 1, text.size()));
   }

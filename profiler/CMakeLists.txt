@@ -11,7 +11,6 @@ target_sources(
           clock/tick_source.cc
           collector/collector.cc
           collector/drain.cc
-          collector/subscriptions.cc
           profiler.cc
           recorder/channel.cc
           recorder/chunk_pool.cc
@@ -26,6 +25,7 @@ target_sources(
           symbols/symbols.cc
           symbols/variant_encoding.cc
           trace/block.cc
+          trace/block_pipeline.cc
           trace/block_scanner.cc
           trace/recovery.cc
           trace/replay.cc
@@ -42,13 +42,14 @@ target_sources(
           tree/links.cc
           tree/stream_folder.cc
           tree/stream_records.cc
+          tree/subscriptions.cc
           tree/tally.cc
           tree/threads.cc
           tree/tree_builder.cc
           tree/tree_state.cc)
 target_include_directories(strata PRIVATE ${STRATA_ZSTD_INCLUDE_DIR})
 target_link_libraries(
-  strata PRIVATE absl::flat_hash_map absl::flat_hash_set absl::str_format
+  strata PRIVATE absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::str_format
                  absl::strings ${STRATA_ZSTD_LIBRARY})
 # A trace's ticks may be anything, and sums of them must not be undefined.
 target_compile_options(strata PRIVATE -fwrapv)

@@ -13,6 +13,8 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "profiler/at_exit.h"
+#include "profiler/base/keep_forever.h"
 #include "profiler/base/library_lock.h"
 #include "profiler/collector/collector.h"
 #include "profiler/recorder/channel.h"
@@ -71,23 +73,31 @@ Status CheckOptions(const Options& options) {
 constinit Profiler* global_profiler = nullptr;
 constinit Collector* global_collector = nullptr;
 
+// Null if there is none to stop, or if this thread is exiting from inside the
+// library, as from a signal handler: the collector could not finish then.
+Collector* GlobalCollectorAtExit() {
+  if (LibraryLock::HeldByThisThread()) return nullptr;
+  const LibraryLock lock;
+  return global_collector == nullptr || global_collector->orphaned()
+             ? nullptr
+             : global_collector;
+}
+
 // After every other destructor of the library, and so after the host's.
 [[gnu::destructor(101)]] void CloseTraceAtExit() {
-  Collector* collector = nullptr;
-  {
-    const LibraryLock lock;
-    if (global_collector == nullptr || global_collector->orphaned()) return;
-    collector = global_collector;
-  }
-  const auto recording = collector->channel().recording();
+  Collector* collector = GlobalCollectorAtExit();
+  const auto recording =
+      collector == nullptr ? nullptr : collector->channel().recording();
   if (recording != nullptr && !recording->options.trace_path.empty()) {
-    collector->StopAtExit();
+    collector->StopAtExit(nullptr);
   }
 }
 
 void RestartInChild(const Options& options) {
   try {
-    if (Profiler::Global().Start(options).ok()) return;
+    Options own = options;
+    own.detail = Channel::Find(Channel::kGlobalId)->detail();
+    if (Profiler::Global().Start(std::move(own)).ok()) return;
   } catch (const std::bad_alloc&) {
     // Ignored: the child runs on unrecorded.
   }
@@ -102,18 +112,16 @@ std::shared_ptr<Collector> NewCollector(Profiler* owner, bool global) {
   return collector;
 }
 
-// A forked child can neither use nor destroy what its parent's threads held.
-void KeepForever(std::shared_ptr<Collector> collector) {
-  static constinit std::vector<std::shared_ptr<Collector>>* orphans = nullptr;
-  if (orphans == nullptr) orphans = new std::vector<std::shared_ptr<Collector>>;
-  orphans->push_back(std::move(collector));
-}
-
 Status NullListener() {
   return {Status::Code::kInvalidArgument, "cannot subscribe a null listener"};
 }
 
 }  // namespace
+
+void internal::StopGlobalAtExit(const Listener* listener) {
+  if (Collector* collector = GlobalCollectorAtExit())
+    collector->StopAtExit(listener);
+}
 
 Profiler::Binding::Binding(Profiler& profiler)
     : previous_(internal::BindThisThread(profiler.collector().channel().id())) {
@@ -148,9 +156,9 @@ Collector& Profiler::collector() const {
   const LibraryLock lock;
   if (collector_->orphaned()) {
     const Channel& channel = collector_->channel();
-    KeepForever(std::exchange(
+    internal::KeepForever(new std::shared_ptr(std::exchange(
         collector_,
-        NewCollector(channel.owner(), channel.id() == Channel::kGlobalId)));
+        NewCollector(channel.owner(), channel.id() == Channel::kGlobalId))));
   }
   return *collector_;
 }

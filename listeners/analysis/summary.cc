@@ -48,8 +48,7 @@ Table SummaryOf(const EventTree& tree) {
       CellOf(summary.estimated_cost_ns, /*estimated=*/true));
   // A trace gets this figure when it is closed.
   add("collector_cpu_ns", "collector CPU", "ns",
-      summary.collector_cpu_ns == 0 ? kUnknown
-                                    : Cell{summary.collector_cpu_ns});
+      CellOf(summary.collector_cpu_ns));
   add("stall_ns", "profiler stall", "ns", {summary.stall_ns},
       Notation::kNonZero);
   for (const Diagnostic& diagnostic : tree.diagnostics) {

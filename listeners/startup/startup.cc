@@ -24,6 +24,7 @@
 #include "listeners/startup/settings.h"
 #include "listeners/startup/standard_error.h"
 #include "listeners/table.h"
+#include "profiler/at_exit.h"
 #include "strata/profiler.h"
 #include "strata/report.h"
 
@@ -34,6 +35,7 @@ namespace {
 constinit pid_t recorded_process = 0;
 // Whether it writes a trace and has a stderr to say where.
 constinit bool names_traces = false;
+constinit const Listener* own_listener = nullptr;
 
 // Only the collector thread calls it, so it needs no lock.
 class StandardErrorListener : public Listener {
@@ -91,6 +93,7 @@ void Start(std::string_view text, bool has_stderr) {
   if (status.ok()) status = profiler.Start(settings.recording);
   if (status.ok()) {
     recorded_process = getpid();
+    own_listener = listener.get();
     names_traces = has_stderr && !trace_path.empty();
     if (names_traces) NameTraceUnless(trace_path);
   } else {
@@ -130,7 +133,7 @@ __attribute__((destructor)) void ReportAtExit() {
     static_cast<void>(fflush(stdout));
     funlockfile(stdout);
   }
-  Profiler::Global().Stop();
+  internal::StopGlobalAtExit(own_listener);
 }
 
 }  // namespace

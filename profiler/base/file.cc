@@ -128,6 +128,17 @@ std::error_code File::Reserve(size_t bytes) {
   return {error, std::generic_category()};
 }
 
+bool File::IsAtItsPath() const {
+  struct stat status = {};
+  return stat(path_.c_str(), &status) == 0 && status.st_dev == device_ &&
+         status.st_ino == inode_;
+}
+
+void File::Remove() {
+  if (is_open() && IsAtItsPath()) unlink(path_.c_str());
+  Close();
+}
+
 std::error_code File::MoveTo(const std::string& path) {
   if (std::rename(path_.c_str(), path.c_str()) != 0) return LastError();
   path_ = path;

@@ -47,6 +47,10 @@ class File {
   std::error_code Append(std::string_view bytes);
   // Appends zeros, for which the disk then has room.
   std::error_code Reserve(size_t bytes);
+  // False if it has been moved or removed.
+  bool IsAtItsPath() const;
+  // Closes it, and unlinks it if it is at its path.
+  void Remove();
   // Replaces whatever is at `path`.
   std::error_code MoveTo(const std::string& path);
   // Fewer than `count` bytes at the end of the file, or after an error.

@@ -18,7 +18,7 @@ class ErrnoKeeper {
 };
 
 // The one lock over what measured threads share: new names, chunks, and who
-// records for whom. It is held briefly, never around a listener, and may nest.
+// records for whom. It is never held around a listener, and may nest.
 // Being the only one, it is all that fork() has to take.
 class LibraryLock {
  public:

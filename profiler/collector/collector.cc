@@ -1,12 +1,13 @@
 #include "profiler/collector/collector.h"
 
 #include <pthread.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <chrono>
-#include <csignal>
 #include <cstdint>
 #include <exception>
 #include <memory>
@@ -22,6 +23,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
+#include "profiler/base/library_lock.h"
+#include "profiler/base/signals_blocked.h"
 #include "profiler/clock/system_clocks.h"
 #include "profiler/recorder/channel.h"
 #include "profiler/recorder/recording.h"
@@ -43,25 +46,27 @@ constexpr std::chrono::milliseconds kPassInterval{50};
 [[gnu::tls_model("initial-exec")]] constinit thread_local const Collector*
     collector_of_this_thread = nullptr;
 
-// A thread started meanwhile takes none of the host's signals.
-class SignalsBlocked {
- public:
-  SignalsBlocked() {
-    sigset_t all;
-    sigfillset(&all);
-    // A fault in a listener must still reach the host's crash handler.
-    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) {
-      sigdelset(&all, fault);
-    }
-    pthread_sigmask(SIG_BLOCK, &all, &previous_);
-  }
-  SignalsBlocked(const SignalsBlocked&) = delete;
-  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
-  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+// Collector threads in this process, with the fork count in the high half.
+constinit std::atomic<uint64_t> collector_threads{0};
 
- private:
-  sigset_t previous_ = {};
-};
+void CountCollectorThread(int change) {
+  const LibraryLock lock;
+  const uint64_t base = uint64_t{ForkCount()} << 32;
+  collector_threads =
+      std::max(collector_threads.load(), base) + static_cast<uint64_t>(change);
+}
+
+// After main() calls pthread_exit(), a process ends with its last thread, which
+// must not be one of ours. No descriptor is opened, as the host may count on
+// getting the lowest.
+bool OnlyCollectorsAreLeft() {
+  constexpr nlink_t kDotsAndLeader = 3;
+  char unused = 0;
+  struct stat threads = {};
+  return readlink("/proc/self/exe", &unused, 1) < 0 && errno == ENOENT &&
+         stat("/proc/self/task", &threads) == 0 &&
+         threads.st_nlink <= kDotsAndLeader + LowHalf(collector_threads);
+}
 
 }  // namespace
 
@@ -143,13 +148,22 @@ void Collector::Stop() {
   recording_ = nullptr;
 }
 
-void Collector::StopAtExit() {
-  constexpr std::chrono::seconds kPatience{5};
-  calls_listeners_ = false;
+void Collector::StopAtExit(const Listener* listener) {
+  constexpr int kSecondsForAListener = 2;
+  constexpr int kSecondsForTheDisk = 60;
+  subscriptions_.CallOnly(listener);
   EndRecording();
   if (OnOwnThread()) return;
   std::unique_lock mailbox(mailbox_);
-  task_done_.wait_for(mailbox, kPatience, [this] { return !takes_tasks_; });
+  for (int waited = 1; !task_done_.wait_for(mailbox, std::chrono::seconds(1),
+                                            [this] { return !takes_tasks_; });
+       ++waited) {
+    const Listener* busy = subscriptions_.calling();
+    if (busy == nullptr ? waited >= kSecondsForTheDisk
+                        : busy != listener && waited >= kSecondsForAListener) {
+      return;
+    }
+  }
 }
 
 void Collector::Run(absl::FunctionRef<void()> task) {
@@ -178,6 +192,7 @@ void Collector::Run(absl::FunctionRef<void()> task) {
 void Collector::Work() {
   collector_of_this_thread = this;
   SilenceThisThread();
+  CountCollectorThread(1);
   pthread_setname_np(pthread_self(), "strata");
   Recording& recording = drain_->recording();
   clock_read_ps_ = recording.clock.MeasureReadCost();
@@ -186,9 +201,14 @@ void Collector::Work() {
   const std::chrono::milliseconds interval = recording.options.report_interval;
   auto report_due =
       interval.count() > 0 ? Clock::now() + interval : Clock::time_point::max();
+  auto check_due = Clock::now() + kPassInterval;
   for (bool stopped = false; !stopped;) {
     recording.collector_bell.Wait(
         std::min<Clock::duration>(kPassInterval, report_due - Clock::now()));
+    if (Clock::now() >= check_due) {
+      if (OnlyCollectorsAreLeft()) EndRecording();
+      check_due = Clock::now() + 4 * kPassInterval;
+    }
     // Both are read before the pass, which must cover all that preceded them.
     stopped = recording.stopped.load();
     const bool has_task = HasPostedTask();
@@ -209,6 +229,7 @@ void Collector::Work() {
     DeliverTree();
   });
   cpu_offset_ns_ = CpuNanos();
+  CountCollectorThread(-1);
   const std::lock_guard mailbox(mailbox_);
   takes_tasks_ = false;
   task_done_.notify_all();
@@ -246,12 +267,11 @@ void Collector::DeliverEvents() {
   if (builder_.events().empty()) return;
   batch_.clear();
   batch_.swap(builder_.events());
-  if (calls_listeners_) subscriptions_.Deliver(batch_);
+  subscriptions_.Deliver(batch_);
 }
 
 void Collector::DeliverTree() {
-  if (calls_listeners_ && !subscriptions_.empty())
-    subscriptions_.Deliver(TakeSnapshot());
+  if (subscriptions_.AnyIsCalled()) subscriptions_.Deliver(TakeSnapshot());
 }
 
 int64_t Collector::CpuNanos() const {

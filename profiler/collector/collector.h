@@ -1,7 +1,6 @@
 #ifndef STRATA_PROFILER_COLLECTOR_COLLECTOR_H_
 #define STRATA_PROFILER_COLLECTOR_COLLECTOR_H_
 
-#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
@@ -14,10 +13,10 @@
 
 #include "absl/functional/function_ref.h"
 #include "profiler/collector/drain.h"
-#include "profiler/collector/subscriptions.h"
 #include "profiler/recorder/channel.h"
 #include "profiler/recorder/recording.h"
 #include "profiler/trace/trace_store.h"
+#include "profiler/tree/subscriptions.h"
 #include "profiler/tree/tree_builder.h"
 #include "strata/event.h"
 #include "strata/event_tree.h"
@@ -44,9 +43,8 @@ class Collector : public std::enable_shared_from_this<Collector> {
   // `restart_in_child` is as in Recording.
   Status Start(Options options, void (*restart_in_child)(const Options&));
   void Stop();
-  // Closes the trace without calling listeners, whose objects may be gone, and
-  // without waiting for long on one that is stuck.
-  void StopAtExit();
+  // See StopGlobalAtExit().
+  void StopAtExit(const Listener* listener);
   std::string TracePath();
   Status SaveTrace(const std::string& path);
   void Flush();
@@ -92,7 +90,6 @@ class Collector : public std::enable_shared_from_this<Collector> {
   std::optional<Drain> drain_;
   Subscriptions subscriptions_;
   std::vector<Event> batch_;
-  std::atomic<bool> calls_listeners_{true};
   bool out_of_memory_ = false;
   std::string clock_ = "none";
   int64_t clock_read_ps_ = -1;

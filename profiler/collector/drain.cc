@@ -191,8 +191,11 @@ void Drain::EndPass(bool calibrated) {
     const bool rings_wait =
         recording_->chunks->header() != nullptr &&
         (!ended.empty() ||
-         std::ranges::any_of(sources_, [](const Source& source) {
-           return source.stream->ring().has_finished();
+         std::ranges::any_of(sources_, [this](const Source& source) {
+           // Holding a few saves a small block, and is far from stalling the
+           // writer.
+           return 4 * source.stream->ring().chunks_held() * Chunk::kBytes >
+                  recording_->options.ring_bytes;
          }));
     const bool overdue =
         calibrated || MonotonicNanos() - last_flush_ns_ > kNsBetweenFlushes;
@@ -228,7 +231,7 @@ void Drain::FlushTrace(int64_t tick) {
   last_flush_ns_ = MonotonicNanos();
   for (const Source& source : sources_) {
     Ring& ring = source.stream->ring();
-    if (!ring.has_finished()) continue;
+    if (ring.chunks_held() == 0) continue;
     ring.ReleaseFinished();
     source.stream->TellOfRoom();
   }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "profiler/base/keep_forever.h"
 #include "profiler/base/library_lock.h"
 #include "profiler/recorder/recording.h"
 #include "profiler/recorder/stream.h"
@@ -24,24 +25,22 @@ constinit uint32_t recording_details = 0;
 
 namespace {
 
-struct OpenChannels {
-  std::map<uint32_t, std::shared_ptr<Channel>> by_id = {
-      {Channel::kGlobalId, std::make_shared<Channel>(Channel::kGlobalId)}};
-  // A forked child cannot destroy what the parent's threads were using.
-  OpenChannels* of_parent = nullptr;
-};
+using ChannelMap = std::map<uint32_t, std::shared_ptr<Channel>>;
 
-constinit OpenChannels* open_channels = nullptr;
-constinit OpenChannels* parents_channels = nullptr;
+constinit ChannelMap* open_channels = nullptr;
 constinit std::atomic<const Recording*> inherited{nullptr};
-constinit uint32_t inherited_details = 0;
 constinit uint32_t last_channel_id = Channel::kGlobalId;
 
-std::map<uint32_t, std::shared_ptr<Channel>>& ChannelsById() {
+ChannelMap& ChannelsById() {
   if (open_channels == nullptr) {
-    open_channels = new OpenChannels{.of_parent = parents_channels};
+    open_channels = new ChannelMap{
+        {Channel::kGlobalId, std::make_shared<Channel>(Channel::kGlobalId)}};
   }
-  return open_channels->by_id;
+  return *open_channels;
+}
+
+uint32_t DetailsUpTo(Detail detail) {
+  return (2U << static_cast<int>(detail)) - 1;
 }
 
 }  // namespace
@@ -60,16 +59,19 @@ std::shared_ptr<Channel> Channel::Find(uint32_t id) {
 
 void Channel::ForgetAll() {
   const LibraryLock lock;
-  if (open_channels != nullptr) {
-    const Channel& global = *open_channels->by_id[kGlobalId];
-    if (global.recording_ != nullptr &&
-        global.recording_->restart_in_child != nullptr) {
-      inherited = global.recording_.get();
-      inherited_details = global.details_;
-    }
-    parents_channels = std::exchange(open_channels, nullptr);
+  __atomic_store_n(&recording_details, 0, __ATOMIC_RELAXED);
+  if (open_channels == nullptr) return;
+  const Channel& parents = *open_channels->at(kGlobalId);
+  KeepForever(std::exchange(open_channels, nullptr));
+  if (parents.recording_ != nullptr &&
+      parents.recording_->restart_in_child != nullptr) {
+    inherited = parents.recording_.get();
   }
-  __atomic_store_n(&recording_details, inherited_details, __ATOMIC_RELAXED);
+  if (inherited == nullptr) return;
+  Channel& global = *ChannelsById().at(kGlobalId);
+  global.enabled_ = parents.enabled_;
+  global.detail_ = parents.detail_;
+  global.Announce(/*recording_changed=*/true);
 }
 
 const Recording* Channel::Inherited() noexcept { return inherited.load(); }
@@ -88,11 +90,11 @@ void Channel::SetRecording(std::shared_ptr<Recording> recording) {
   const LibraryLock lock;
   if (recording_ != nullptr) recording_->stopped.store(true);
   recording_ = std::move(recording);
-  if (id_ == kGlobalId) {
-    inherited = nullptr;
-    inherited_details = 0;
+  if (id_ == kGlobalId) inherited = nullptr;
+  if (recording_ != nullptr) {
+    detail_ = recording_->options.detail;
+    if (recording_->has_step_range) RestartSteps();
   }
-  if (recording_ != nullptr) detail_ = recording_->options.detail;
   FindNamesInRange();
   Announce(/*recording_changed=*/true);
 }
@@ -112,6 +114,11 @@ void Channel::SetDetail(Detail detail) {
   const LibraryLock lock;
   detail_ = detail;
   Announce();
+}
+
+Detail Channel::detail() const {
+  const LibraryLock lock;
+  return detail_;
 }
 
 uint32_t Channel::details() const {
@@ -199,12 +206,13 @@ void Channel::Announce(bool recording_changed) {
     // Outside the range, steps still have to be counted.
     const bool in_range = !recording_->has_step_range ||
                           open_steps_in_range_ > 0 || between_steps_in_range_;
-    details = (2U << static_cast<int>(in_range ? detail_ : Detail::kSteps)) - 1;
+    details = DetailsUpTo(in_range ? detail_ : Detail::kSteps);
   }
   if (std::exchange(details_, details) == details && !recording_changed) return;
 
   for (Stream* stream : streams_) stream->MarkStale();
-  details |= inherited_details;
+  // Any scope is to reach the library, and restart the recording.
+  if (inherited != nullptr) details |= DetailsUpTo(Detail::kOperators);
   for (const auto& [id, channel] : ChannelsById()) details |= channel->details_;
   __atomic_store_n(&recording_details, details, __ATOMIC_RELAXED);
 }

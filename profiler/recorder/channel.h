@@ -47,6 +47,7 @@ class Channel {
   std::shared_ptr<Recording> recording() const;
   void SetEnabled(bool enabled);
   void SetDetail(Detail detail);
+  Detail detail() const;
   // Bit N is set if Detail N is recorded now.
   uint32_t details() const;
 

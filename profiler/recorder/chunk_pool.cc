@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -82,8 +81,7 @@ void ChunkPool::AddMapping(void* mapping) {
 
 void ChunkPool::RemoveFile() {
   const LibraryLock lock;
-  if (file_.is_open()) unlink(file_.path().c_str());
-  file_.Close();
+  file_.Remove();
 }
 
 void* ChunkPool::MapMoreOfFile(size_t bytes) {

@@ -87,10 +87,8 @@ void Span::Begin(Text name, const Op& op, const CallerLocation& at,
   const Detail detail = is_step ? Detail::kSteps : Detail::kLayers;
   if (!GateAdmits(*stream, internal::DetailBit(detail))) return;
 
-  internal::CallSite call_site = {at.file, at.function, at.line,
-                                  internal::Symbols::OfProcess().InternLocation(
-                                      {at.file, at.function, at.line})};
-  const internal::SiteId site = internal::SiteOf(InternOp(call_site, name, op));
+  const internal::SiteId site = internal::SiteOf(internal::InternOp(
+      internal::InternLocation(at.file, at.function, at.line), name, op));
   const uint64_t traits = internal::TraitsOf(op);
   int64_t step = 0;
   if (is_step) {

@@ -16,47 +16,39 @@
 
 namespace strata::internal {
 
-Tag InternAt(CallSite& site, Text name, const Op* op,
-             Symbols::Origin origin) noexcept {
+namespace {
+
+constexpr Op kNoOp;
+
+}  // namespace
+
+[[gnu::noinline]] Tag InternNew(LocationId location, Text name,
+                                const Op& op) noexcept {
   if (LibraryLock::HeldByThisThread()) return TagOf(kOtherSite);
-  Symbols& symbols = Symbols::OfProcess();
-  LocationId location = KnownLocation(site);
-  if (location == kNoLocation) {
-    location = symbols.InternLocation({site.file, site.function, site.line});
-    __atomic_store_n(&site.location, location, __ATOMIC_RELEASE);
-  }
-  Label label = {.name = View(name)};
-  if (op != nullptr) {
-    label.type = View(op->type);
-    label.backend = View(op->backend);
-    if (op->id.known()) label.id = op->id.value();
-    label.phase = op->phase;
-  }
-  return TagOf(symbols.InternSite(location, label, origin));
+  Label label = {View(name), View(op.type), View(op.backend), {}, op.phase};
+  if (op.id.known()) label.id = op.id.value();
+  return TagOf(Symbols::OfProcess().InternSite(location, label));
 }
 
 inline namespace abi1 {
 
-Tag InternName(CallSite& site, Text name) noexcept {
-  if (const LocationId location = KnownLocation(site)) [[likely]] {
-    const Site* known = Symbols::OfProcess().FindSite({location, View(name)});
-    if (known != nullptr) [[likely]] {
-      return TagOf(known->id);
-    }
-  }
-  return InternAt(site, name, nullptr);
+LocationId InternLocation(const char* file, const char* function,
+                          uint32_t line) noexcept {
+  if (LibraryLock::HeldByThisThread()) return kNoLocation;
+  return Symbols::OfProcess().InternLocation({file, function, line});
 }
 
-Tag InternOp(CallSite& site, Text name, const Op& op) noexcept {
-  return QuickInternOp(site, name, op);
+Tag InternName(LocationId location, Text name) noexcept {
+  return QuickIntern(location, name, kNoOp);
 }
 
-Tag InternLiteral(CallSite& site, Text name, Detail detail) noexcept {
+Tag InternOp(LocationId location, Text name, const Op& op) noexcept {
+  return QuickIntern(location, name, op);
+}
+
+Tag InternLiteral(LocationId location, Text name, Detail detail) noexcept {
   if (LibraryLock::HeldByThisThread()) return 0;
-  const Tag tag = InternAt(site, name, nullptr, Symbols::Origin::kLiteral) |
-                  DetailBit(detail);
-  __atomic_store_n(&site.literal_tag, tag, __ATOMIC_RELEASE);
-  return tag;
+  return InternName(location, name) | DetailBit(detail);
 }
 
 Text NameOf(Tag tag) noexcept {

@@ -12,26 +12,16 @@
 
 namespace strata::internal {
 
-// Interns a site that may be new. `op` may be null.
-[[gnu::noinline]] Tag InternAt(
-    CallSite& site, Text name, const Op* op,
-    Symbols::Origin origin = Symbols::Origin::kRunTime) noexcept;
+// Interns a site that FindSite() did not know.
+Tag InternNew(LocationId location, Text name, const Op& op) noexcept;
 
-STRATA_INLINE LocationId KnownLocation(const CallSite& site) {
-  // Acquire, paired with the release in InternAt(). Without it, the collector
-  // could meet a location's number before its strings.
-  return __atomic_load_n(&site.location, __ATOMIC_ACQUIRE);
-}
-
-// InternOp(), inline.
-STRATA_INLINE Tag QuickInternOp(CallSite& site, Text name, const Op& op) {
-  if (const LocationId location = KnownLocation(site)) [[likely]] {
-    const Site* known = Symbols::OfProcess().FindSite({location, name, op});
-    if (known != nullptr) [[likely]] {
-      return TagOf(known->id);
-    }
-  }
-  return InternAt(site, name, &op);
+// InternOp(), inline. For an empty Op it compiles to a lookup of the name
+// alone.
+STRATA_INLINE Tag QuickIntern(LocationId location, Text name, const Op& op) {
+  const Site* known = Symbols::OfProcess().FindSite({location, name, op});
+  if (known != nullptr) [[likely]]
+    return TagOf(known->id);
+  return InternNew(location, name, op);
 }
 
 // A measurement or counter.

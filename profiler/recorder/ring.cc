@@ -88,7 +88,7 @@ std::span<const Word> Ring::Peek(const Word* end) {
 }
 
 void Ring::ReleaseFinished() {
-  if (!has_finished()) return;
+  if (unreleased_ == read_) return;
   for (; unreleased_ != read_; unreleased_ = unreleased_->next) {
     if (pool_->header() != nullptr) unreleased_->Scrub(unreleased_->committed);
   }

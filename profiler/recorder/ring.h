@@ -53,8 +53,10 @@ class Ring {
   void Consume(size_t words) { read_offset_ += words; }
   uint64_t read_chunk() const { return finished_; }
   size_t read_offset() const { return read_offset_; }
-  // Whether Peek() has left chunks behind that the writer may not yet reuse.
-  bool has_finished() const { return unreleased_ != read_; }
+  // The chunks that Peek() has left behind and the writer may not yet reuse.
+  size_t chunks_held() const {
+    return finished_ - released_.load(std::memory_order_relaxed);
+  }
   void ReleaseFinished();
 
  private:

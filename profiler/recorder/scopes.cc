@@ -104,8 +104,9 @@ void EndSlowly(Tag tag) noexcept {
   if (stream != nullptr && !stream->EndDropping()) PutEnd(*stream, tag);
 }
 
-Tag BeginOp(CallSite& site, Text name, const Op& op, Detail detail) noexcept {
-  const Tag tag = QuickInternOp(site, name, op) | DetailBit(detail);
+Tag BeginOp(LocationId location, Text name, const Op& op,
+            Detail detail) noexcept {
+  const Tag tag = QuickIntern(location, name, op) | DetailBit(detail);
   const uint64_t traits = TraitsOf(op);
   Stream* stream = ReadyForBeginRecord(tag);
   if (stream == nullptr) [[unlikely]] {

@@ -224,7 +224,7 @@ Sequence* Stream::CachedSequence(SequenceCache& cache, SiteId site,
   }
   const LibraryLock lock;
   try {
-    Sequence* sequence = &find(Symbols::OfProcess().site(site).label_id);
+    Sequence* sequence = &find(site);
     cache.emplace(site, sequence);
     return sequence;
   } catch (const std::bad_alloc&) {
@@ -234,15 +234,18 @@ Sequence* Stream::CachedSequence(SequenceCache& cache, SiteId site,
 }
 
 Sequence* Stream::StepSequence(SiteId site) noexcept {
-  return CachedSequence(step_sequences_, site, [this](SiteId label) -> auto& {
-    return channel_->StepSequence(label);
+  return CachedSequence(step_sequences_, site, [this](SiteId step) -> auto& {
+    // By name alone, whatever its Op says.
+    Symbols& symbols = Symbols::OfProcess();
+    return channel_->StepSequence(symbols.InternSite(
+        kNoLocation, {.name = symbols.site(step).label.name}));
   });
 }
 
 Sequence* Stream::CounterSequence(SiteId site) noexcept {
   return CachedSequence(counter_sequences_, site,
-                        [this](SiteId label) -> auto& {
-                          return recording_->counter_sequences[label];
+                        [this](SiteId counter) -> auto& {
+                          return recording_->counter_sequences[counter];
                         });
 }
 

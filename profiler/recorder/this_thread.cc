@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "profiler/base/keep_forever.h"
 #include "profiler/base/library_lock.h"
 #include "profiler/recorder/channel.h"
 #include "profiler/recorder/stream.h"
@@ -48,12 +49,6 @@ constinit pthread_key_t exit_key = {};
 constinit bool has_exit_key = false;
 
 constinit uint32_t fork_count = 0;
-
-struct ParentsStreams {
-  Streams* streams;
-  ParentsStreams* earlier;
-};
-constinit ParentsStreams* parents_streams = nullptr;
 
 // Makes a child's other threads wait for the one that restarts its recording.
 pthread_mutex_t restart_mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -130,14 +125,12 @@ uint32_t TargetChannel() {
 // The child has no collector and no other thread, so it starts afresh.
 void StartAfreshInChild() {
   ++fork_count;
+  current_writer = &no_stream;  // First: the host's allocator may have scopes.
   Channel::ForgetAll();
-  current_writer = &no_stream;
   Symbols::ForgetObservers();
   // Their rings may be the parent's shared memory, so they are only set aside.
-  if (state.streams != nullptr) {
-    parents_streams = new ParentsStreams{std::exchange(state.streams, nullptr),
-                                         parents_streams};
-  }
+  if (state.streams != nullptr)
+    KeepForever(std::exchange(state.streams, nullptr));
   state.bound = kUnbound;
   restart_mutex = PTHREAD_MUTEX_INITIALIZER;
   LibraryLock::Release();

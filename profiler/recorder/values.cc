@@ -49,10 +49,10 @@ void CountInstrumentFailure() noexcept {
   if (Stream* stream = AttachedStream()) ++stream->losses().instrument_failures;
 }
 
-void Mark(CallSite& site, Text name) noexcept {
+void Mark(LocationId location, Text name) noexcept {
   Stream* stream = AdmittingStream(DetailBit(Detail::kLayers));
   if (stream == nullptr) return;
-  const SiteId mark = SiteOf(InternName(site, name));
+  const SiteId mark = SiteOf(InternName(location, name));
   if (stream->ReserveRecord<InstantMark>(Urgency::kDroppable)) {
     stream->Put(mark, InstantMark{stream->Now()});
   }

@@ -58,7 +58,14 @@ uint32_t Symbols::Intern(uint32_t fallback, const Find& find,
 
 SiteId Symbols::InternSite(LocationId location, const Label& label,
                            Origin origin) noexcept {
-  const uint32_t allowance = origin == Origin::kLiteral ? 2 : 1;
+  // Counters, measurements and threads all have no location.
+  const uint32_t first_few = location == kNoLocation ? 10'000 : 100;
+  uint32_t& site_count = locations_[location].site_count;
+  const uint32_t allowance =
+      origin == Origin::kTrace ||
+              __atomic_load_n(&site_count, __ATOMIC_RELAXED) < first_few
+          ? 2
+          : 1;
   return Intern(
       kOtherSite, [&] { return FindSite({location, label}); },
       [&] {
@@ -67,7 +74,10 @@ SiteId Symbols::InternSite(LocationId location, const Label& label,
                    label.name.size() + label.type.size() + label.backend.size(),
                    allowance);
       },
-      [&]() -> const Site& { return AddSite(location, label); });
+      [&]() -> const Site& {
+        __atomic_fetch_add(&site_count, 1, __ATOMIC_RELAXED);
+        return AddSite(location, label);
+      });
 }
 
 const Site& Symbols::AddSite(LocationId location, const Label& label) {

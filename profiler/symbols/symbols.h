@@ -36,7 +36,9 @@ class Symbols {
   // The table of this process's own events. Never destroyed.
   STRATA_INLINE static Symbols& OfProcess() {
     Symbols* symbols = of_process_.load(std::memory_order_acquire);
-    return symbols != nullptr ? *symbols : CreateOfProcess();
+    if (symbols != nullptr) [[likely]]
+      return *symbols;
+    return CreateOfProcess();
   }
 
   // Hears of each new symbol, under LibraryLock, before any thread can use it.
@@ -61,11 +63,12 @@ class Symbols {
                        });
   }
 
-  // A program has only so many literals, so they may go past the limits that
-  // names made at run time have used up.
-  enum class Origin : uint8_t { kRunTime, kLiteral };
+  // One place that makes names without end must not leave none for the rest, so
+  // the first few sites of each location may go up to twice the limits. So may
+  // all of a trace's, since its recording had that allowance.
+  enum class Origin : uint8_t { kProgram, kTrace };
   SiteId InternSite(LocationId location, const Label& label,
-                    Origin origin = Origin::kRunTime) noexcept;
+                    Origin origin = Origin::kProgram) noexcept;
   LocationId InternLocation(const SourceLocation& location) noexcept;
   // `encoded` comes from EncodedVariant.
   VariantId InternVariant(std::string_view encoded) noexcept;
@@ -93,6 +96,7 @@ class Symbols {
     SourceLocation location;
     QuickText file;
     QuickText function;
+    mutable uint32_t site_count = 0;  // Accessed atomically.
     LocationId id = 0;
     uint64_t hash = 0;
   };

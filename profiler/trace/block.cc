@@ -1,5 +1,6 @@
 #include "profiler/trace/block.h"
 
+#define ZSTD_STATIC_LINKING_ONLY  // For the name of a parameter.
 #include <zstd.h>
 
 #include <bit>
@@ -14,6 +15,22 @@ namespace strata::internal {
 
 static_assert(std::endian::native == std::endian::little);
 
+namespace {
+
+// Ticks are noise: seeking repeats in them doubles the time and saves nothing,
+// so they get Huffman coding alone. A small column is not worth its tables.
+void Tune(ZSTD_CCtx& context, size_t size, bool holds_ticks) {
+  constexpr size_t kSmallColumn = 4096;
+  constexpr int kHuffman = 1;
+  constexpr int kPlain = 2;
+  ZSTD_CCtx_setParameter(&context, ZSTD_c_targetLength, holds_ticks ? 4096 : 0);
+  ZSTD_CCtx_setParameter(
+      &context, ZSTD_c_literalCompressionMode,
+      holds_ticks || size >= kSmallColumn ? kHuffman : kPlain);
+}
+
+}  // namespace
+
 std::string TraceHeader() {
   return std::string(kTraceSignature)
       .append(reinterpret_cast<const char*>(&kTraceVersion),
@@ -22,9 +39,8 @@ std::string TraceHeader() {
 
 BlockPacker::BlockPacker() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
   if (context_ == nullptr) throw std::bad_alloc();
-  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1);
   ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_checksumFlag, 1);
-  // Short matches in noisy durations take twice the time and save nothing.
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1);
   ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_minMatch, 7);
 }
 
@@ -32,6 +48,8 @@ std::string BlockPacker::Pack(const Columns& columns) {
   std::string block(kBlockMark);
   block.resize(kBlockHeaderBytes);
   for (const std::string* column : Columns::All(columns)) {
+    Tune(*context_, column->size(),
+         column == &columns.leaves || column == &columns.gaps);
     const size_t bound = ZSTD_compressBound(column->size());
     if (frame_.size() < bound) frame_.resize(bound);
     const size_t size = ZSTD_compress2(context_.get(), frame_.data(), bound,

@@ -31,17 +31,18 @@ inline constexpr size_t kMaxBlockBytes = size_t{160} << 20;
 struct Columns {
   template <typename Self>
   static auto All(Self& self) {
-    return std::array{&self.entries, &self.symbols, &self.records,
-                      &self.codes,   &self.leaves,  &self.gaps};
+    return std::array{&self.entries, &self.symbols, &self.records, &self.codes,
+                      &self.leaves,  &self.gaps,    &self.ticks};
   }
 
   std::string entries = {};
   std::string symbols = {};
-  // These four hold the words: see word_codec.h.
+  // These five hold the words: see word_codec.h.
   std::string records = {};
   std::string codes = {};
   std::string leaves = {};
   std::string gaps = {};
+  std::string ticks = {};
 };
 
 // Both throw std::bad_alloc without memory.

@@ -136,7 +136,8 @@ void Replay::On(const ExcerptEntry& excerpt) {
   is_excerpt_ = true;
   next_block_ = excerpt.first_block;
   now_tick_ = excerpt.tick;
-  builder_.BeginExcerpt(excerpt.tick);
+  // The first calls of its paths were long ago.
+  builder_.BeginExcerpt(excerpt.tick, options_.warmup_calls.value_or(0));
 }
 
 void Replay::On(const StreamEntry& entry) {

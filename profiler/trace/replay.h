@@ -10,12 +10,12 @@
 #include <string>
 #include <vector>
 
-#include "profiler/collector/subscriptions.h"
 #include "profiler/symbols/symbols.h"
 #include "profiler/trace/block.h"
 #include "profiler/trace/entries.h"
 #include "profiler/trace/symbol_codec.h"
 #include "profiler/trace/word_codec.h"
+#include "profiler/tree/subscriptions.h"
 #include "profiler/tree/tree_builder.h"
 #include "strata/event_tree.h"
 #include "strata/internal/writer.h"
@@ -28,6 +28,7 @@ struct DecodedBlock {
   Columns columns;  // The entries' strings point into these.
   std::vector<Entry> entries;
   std::vector<Word> words;
+  uint64_t end_offset = 0;  // In the file.
 };
 
 // Decodes the blocks of one trace, in order.

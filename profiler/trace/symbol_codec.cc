@@ -69,13 +69,12 @@ void SymbolMap::Add(const LocationSymbol& symbol) {
 void SymbolMap::Add(const SiteSymbol& symbol) {
   if (symbol.id > kSiteMask) return;
   const auto location = locations_.find(symbol.location);
-  // As a literal, since the recording's own literals had that allowance.
   sites_[symbol.id] = symbols_.InternSite(
       location == locations_.end() ? kNoLocation : location->second,
       {symbol.name, symbol.type, symbol.backend,
        symbol.has_op_id ? std::optional(symbol.op_id) : std::nullopt,
        symbol.phase <= kUpdate ? static_cast<Phase>(symbol.phase) : kNoPhase},
-      Symbols::Origin::kLiteral);
+      Symbols::Origin::kTrace);
 }
 
 void SymbolMap::Add(const VariantSymbol& symbol) {

@@ -16,6 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "profiler/base/file.h"
 #include "profiler/trace/block.h"
+#include "profiler/trace/block_pipeline.h"
 #include "profiler/trace/block_scanner.h"
 #include "profiler/trace/bytes.h"
 #include "profiler/trace/entries.h"
@@ -115,23 +116,24 @@ Status Read(const std::string& path, const ReadOptions& options,
   if (Status status = trace.Open(path); !status.ok()) return status;
   Replay replay(options);
   BlockDecoder decoder;
-  DecodedBlock block;
   uint64_t malformed_blocks = 0;
-  const auto apply = [&] {
-    if (!decoder.Decode(block)) {
-      ++malformed_blocks;
-      return false;
-    }
-    replay.Apply(block);
-    return true;
-  };
-  while (!replay.too_deep() && trace.blocks.Next(block.columns)) {
-    if (apply() && trace.rings) {
-      for (const Entry& entry : block.entries) trace.rings->Note(entry);
-    }
-    if (options.progress)
-      options.progress(trace.blocks.offset(), trace.blocks.size());
-  }
+  RunPipeline(
+      [&](DecodedBlock& block) {
+        for (; trace.blocks.Next(block.columns); ++malformed_blocks) {
+          if (!decoder.Decode(block)) continue;
+          block.end_offset = trace.blocks.offset();
+          for (const Entry& entry : block.entries) {
+            if (trace.rings) trace.rings->Note(entry);
+          }
+          return true;
+        }
+        return false;
+      },
+      [&, size = trace.blocks.size()](const DecodedBlock& block) {
+        replay.Apply(block);
+        if (options.progress) options.progress(block.end_offset, size);
+        return !replay.too_deep();
+      });
   if (!replay.began()) {
     return {
         Status::Code::kInvalidArgument,
@@ -141,9 +143,14 @@ Status Read(const std::string& path, const ReadOptions& options,
   }
   const bool recovered = !replay.ending() && trace.rings.has_value();
   if (recovered) {
+    DecodedBlock block;
     trace.rings->MakeBlocks([&](Columns& columns) {
       std::swap(block.columns, columns);
-      apply();
+      if (decoder.Decode(block)) {
+        replay.Apply(block);
+      } else {
+        ++malformed_blocks;
+      }
     });
   }
   Explain(trace, recovered, malformed_blocks, replay);
@@ -182,12 +189,16 @@ Status Seal(const std::string& path) {
   return {};
 }
 
-Status WithMemory(const std::string& path, absl::FunctionRef<Status()> work) {
+Status WithResources(const std::string& path,
+                     absl::FunctionRef<Status()> work) {
   try {
     return work();
   } catch (const std::bad_alloc&) {
     return {Status::Code::kUnavailable,
             absl::StrCat("cannot read ", path, ": out of memory")};
+  } catch (const std::system_error& error) {
+    return {Status::Code::kUnavailable,
+            absl::StrCat("cannot read ", path, ": ", error.what())};
   }
 }
 
@@ -198,11 +209,11 @@ Status ReadTrace(const std::string& path, const ReadOptions& options,
   if (std::ranges::count(options.listeners, nullptr) > 0) {
     return {Status::Code::kInvalidArgument, "cannot read to a null listener"};
   }
-  return WithMemory(path, [&] { return Read(path, options, tree); });
+  return WithResources(path, [&] { return Read(path, options, tree); });
 }
 
 Status SealTrace(const std::string& path) {
-  return WithMemory(path, [&] { return Seal(path); });
+  return WithResources(path, [&] { return Seal(path); });
 }
 
 }  // namespace strata

@@ -34,6 +34,11 @@ constexpr int64_t kNsBetweenSlowSaves = 1'000'000'000;
 
 int64_t UnixNanos() { return ReadSystemClock(CLOCK_REALTIME).value_or(0); }
 
+std::string Describe(std::error_code error) {
+  return error == std::errc::invalid_seek ? "it is not a regular file"
+                                          : error.message();
+}
+
 // run.strata gives run.<infix>.strata.
 std::string WithInfix(std::filesystem::path path, const std::string& infix) {
   return path.replace_filename(absl::StrCat(path.stem().string(), ".", infix,
@@ -43,8 +48,12 @@ std::string WithInfix(std::filesystem::path path, const std::string& infix) {
 // Creates `path`, or if that exists a file beside it named after this process.
 std::error_code CreateUnique(const std::string& path, File& file) {
   std::error_code error = file.Create(path);
-  if (std::error_code unknown; std::filesystem::is_directory(path, unknown)) {
-    return std::make_error_code(std::errc::is_a_directory);
+  std::error_code unknown;
+  const auto existing = std::filesystem::status(path, unknown);
+  if (exists(existing) && !is_regular_file(existing)) {
+    return std::make_error_code(is_directory(existing)
+                                    ? std::errc::is_a_directory
+                                    : std::errc::invalid_seek);
   }
   for (int n = 1; error == std::errc::file_exists; ++n) {
     error =
@@ -52,11 +61,6 @@ std::error_code CreateUnique(const std::string& path, File& file) {
                                            : absl::StrCat(getpid(), ".", n)));
   }
   return error;
-}
-
-void Remove(File& file) {
-  if (file.is_open()) unlink(file.path().c_str());
-  file.Close();
 }
 
 }  // namespace
@@ -85,13 +89,11 @@ void TraceStore::Begin(int64_t tick, std::string clock_entries) {
     symbols_.SkipAll();
     return;
   }
-  Check(WritePrelude(file_, "", rings_ != nullptr ? rings_->path() : "",
-                     symbols_),
-        path_);
-  if (!failed_) return;
-  Remove(file_);
-  rings_ = nullptr;
-  path_.clear();
+  const std::error_code error = WritePrelude(
+      file_, "", rings_ != nullptr ? rings_->path() : "", symbols_);
+  if (!error) return;
+  file_.Remove();
+  Check(error, std::exchange(path_, ""));
 }
 
 void TraceStore::set_clock(const ClockEntry& clock) {
@@ -138,10 +140,12 @@ std::error_code TraceStore::WriteWindow(File& file, size_t first, bool ends) {
 }
 
 void TraceStore::Check(std::error_code error, const std::string& path) {
-  if (!error || std::exchange(failed_, true)) return;
+  if (!error) return;
   failure_ =
-      absl::StrCat("Cannot write the trace ", path, ": ", error.message(),
+      absl::StrCat("Cannot write the trace ", path, ": ", Describe(error),
                    ". The recording goes on without it.");
+  file_.Close();
+  rings_ = nullptr;  // They no longer follow on from the file.
 }
 
 std::optional<std::string> TraceStore::TakeFailure() {
@@ -149,12 +153,7 @@ std::optional<std::string> TraceStore::TakeFailure() {
 }
 
 void TraceStore::Write(std::string_view bytes) {
-  if (!file_.is_open()) return;
-  const std::error_code error = file_.Append(bytes);
-  if (!error) return;
-  Check(error, path_);
-  file_.Close();
-  rings_ = nullptr;  // They no longer follow on from the file.
+  if (file_.is_open()) Check(file_.Append(bytes), path_);
 }
 
 void TraceStore::AddSymbols(const std::string& block) { Write(block); }
@@ -193,7 +192,7 @@ Status TraceStore::Save(const std::string& path) {
   std::error_code error = file.Create(path);
   if (!error) error = WriteWindow(file, 0, /*ends=*/true);
   if (!error) return {};
-  Remove(file);
+  file.Remove();
   return {Status::Code::kUnavailable,
           absl::StrCat("cannot save the trace ", path, ": ", error.message())};
 }
@@ -204,19 +203,21 @@ bool TraceStore::NeedsCompaction() const {
 
 void TraceStore::Compact() {
   if (!file_.is_open()) return;
+  // If somebody has moved the file away, what is at its path is not ours.
+  const bool replaces = file_.IsAtItsPath();
   File next;
-  std::error_code error = CreateUnique(path_ + ".new", next);
+  std::error_code error =
+      CreateUnique(replaces ? path_ + ".new" : options_.trace_path, next);
   if (!error) error = WriteWindow(next, 0, /*ends=*/false);
-  if (!error) error = next.MoveTo(path_);
+  if (!error && replaces) error = next.MoveTo(path_);
   bytes_out_of_window_ = 0;
-  if (!error) {
-    file_ = std::move(next);
+  if (error) {
+    next.Remove();
+    Check(error, path_);
     return;
   }
-  Remove(next);
-  Check(error, path_);
-  file_.Close();
-  rings_ = nullptr;
+  file_ = std::move(next);
+  path_ = file_.path();
 }
 
 void TraceStore::NoteSlowStep(int64_t begin_ns) {
@@ -244,8 +245,13 @@ void TraceStore::SaveSlowStep(int64_t now_ns) {
     error = WriteWindow(file, static_cast<size_t>(first - window_.begin()),
                         /*ends=*/true);
   }
-  if (error) Remove(file);
-  Check(error, path);
+  if (error) {
+    file.Remove();
+    if (!std::exchange(slow_save_failed_, true)) {
+      failure_ = absl::StrCat("Cannot save a slow step to ", path, ": ",
+                              Describe(error), ".");
+    }
+  }
   last_saved_block_ = window_.back().number;
   last_save_ns_ = now_ns;
   slow_begin_ns_.reset();

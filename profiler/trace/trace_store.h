@@ -52,7 +52,7 @@ class TraceStore {
   // Null if the rings need not outlive the process.
   std::shared_ptr<ChunkPool> ring_pool() const;
   const std::string& path() const { return path_; }
-  // A sentence, once for each recording.
+  // A sentence, given once.
   std::optional<std::string> TakeFailure();
 
   // The rest is for a flight recorder. Before any of the writes, the last block
@@ -88,7 +88,7 @@ class TraceStore {
   std::string path_;
   std::unique_ptr<RingFile> rings_;
   std::optional<std::string> failure_;
-  bool failed_ = false;
+  bool slow_save_failed_ = false;
   bool ended_ = false;
 
   std::deque<StoredBlock> window_;

@@ -16,6 +16,7 @@
 #include "profiler/trace/block.h"
 #include "profiler/trace/bytes.h"
 #include "profiler/trace/symbol_codec.h"
+#include "profiler/trace/tick_codec.h"
 #include "strata/base.h"
 #include "strata/internal/writer.h"
 
@@ -26,27 +27,6 @@ namespace {
 constexpr size_t kMaxNarrowDictionary = 128;
 // Zeros after a column, so that bounds need checking only once a record.
 constexpr size_t kPadding = kMaxVarintBytes * (kMaxBodyWords + 1);
-
-// Durations straddle one and two bytes at random, so neither of these branches
-// on which it is.
-STRATA_INLINE uint8_t* PutDuration(uint8_t* at, uint32_t ticks) {
-  if (ticks >= 1 << 14) [[unlikely]]
-    return PutVarint(at, ticks);
-  const uint32_t wide = ticks >= 0x80 ? 1 : 0;
-  at[0] = static_cast<uint8_t>(ticks | wide << 7);
-  at[1] = static_cast<uint8_t>(ticks >> 7);
-  return at + 1 + wide;
-}
-
-STRATA_INLINE uint32_t TakeDuration(const uint8_t*& at) {
-  const uint32_t first = at[0];
-  const uint32_t wide = first >> 7;
-  const uint32_t second = at[1] & -wide;
-  if (second >= 0x80) [[unlikely]]
-    return LowHalf(TakeVarint(at));
-  at += 1 + wide;
-  return (first & 0x7f) | second << 7;
-}
 
 // A record's tick as it is stored in its body. The low half, if it is not zero,
 // goes with the other ticks.
@@ -90,14 +70,30 @@ void MapBody(const RecordLayout& layout, const SymbolMap& symbols, Word* body) {
 
 // Large enough for any block. Only what is used becomes resident.
 struct WordEncoder::Buffers {
-  static constexpr size_t kSlots = 1 << 15;
+  static constexpr size_t kSlots = 1 << 14;
 
-  // Where each key may be in the dictionary. Keys that collide get in twice.
-  std::array<uint16_t, kSlots> index_by_slot = {};
+  // The high half of a begin or end word, and its code. Tags that collide get
+  // in the dictionary twice.
+  struct Slot {
+    uint32_t half;
+    uint32_t code;
+  };
+  // A free slot holds a half that belongs in another: zero, except in the
+  // first.
+  void Free(uint32_t half) {
+    SlotOf(half).half = 0;
+    slots[0].half += slots[0].half == 0 ? 1 : 0;
+  }
+  // Sites are numbered densely, and their flags move them to other slots.
+  Slot& SlotOf(uint32_t half) { return slots[(half + (half >> 15)) % kSlots]; }
+
+  std::array<Slot, kSlots> slots = {{{1, 0}}};
+  std::array<uint16_t, 1024> record_indices = {};  // Likewise, by a hash.
   std::array<Word, kMaxBlockWords> dictionary;
   std::array<uint16_t, kMaxBlockWords> codes;
-  std::array<uint8_t, kMaxBlockWords * 5> leaves;
-  std::array<uint8_t, kMaxBlockWords * 5> gaps;
+  TickEncoder ticks;
+  std::array<uint8_t, kMaxBlockWords> leaves;
+  std::array<uint8_t, kMaxBlockWords> gaps;
   std::array<uint8_t, kMaxBlockWords * kMaxVarintBytes> bodies;
 };
 
@@ -110,57 +106,68 @@ WordEncoder::WordEncoder()
 
 WordEncoder::~WordEncoder() = default;
 
-uint32_t WordEncoder::IndexOf(Word key, size_t slot) {
-  uint16_t& index = buffers_->index_by_slot[slot % Buffers::kSlots];
-  if (index >= dictionary_size_ || buffers_->dictionary[index] != key)
-      [[unlikely]] {
-    index = static_cast<uint16_t>(dictionary_size_++);
-    buffers_->dictionary[index] = key;
-  }
-  return index;
+uint32_t WordEncoder::AddToDictionary(Word key) {
+  buffers_->dictionary[dictionary_size_] = key;
+  return dictionary_size_++;
 }
 
 size_t WordEncoder::Add(std::span<const Word> words) {
   const Word* word = words.data();
   const Word* const end = word + words.size();
-  while (word < end) {
-    // Copies, since a store through a byte pointer could change any member.
-    uint16_t* codes = codes_;
-    uint8_t* leaves = leaves_;
-    uint8_t* gaps = gaps_;
-    uint32_t last_low = last_low_;
-    bool after_begin = after_begin_;
-    for (; word < end; ++word) {
-      const Word current = *word;
-      const bool is_end = IsEnd(current);
-      const uint32_t tag = is_end ? -HighHalf(current) : HighHalf(current);
-      if (tag < HighHalf(DetailBit(Detail::kSteps))) [[unlikely]]
-        break;
-      const bool untimed = (tag & HighHalf(kUntimedBit)) != 0;
-      const size_t slot = tag + (untimed ? Buffers::kSlots / 2 : 0);
-      *codes++ = static_cast<uint16_t>(2 * IndexOf(Word{tag} << 32, slot) +
-                                       (is_end ? 1 : 0));
-      if (untimed) continue;
-      const uint32_t ticks =
-          LowHalf(current) - std::exchange(last_low, LowHalf(current));
-      if (is_end && after_begin) {
-        leaves = PutDuration(leaves, ticks);
-      } else {
-        gaps = PutVarint(gaps, ticks);
-      }
-      after_begin = !is_end;
+  while ((word = AddKnown(word, end)) < end) {
+    if (const Tag tag = TagIn(*word); IsBegin(tag)) {
+      const uint32_t code = 2 * AddToDictionary(tag);
+      buffers_->SlotOf(HighHalf(IsEnd(*word) ? tag : -tag)) = {
+          HighHalf(IsEnd(*word) ? tag : -tag), code + (IsEnd(*word) ? 0 : 1)};
+      // Last, in case the two share a slot.
+      buffers_->SlotOf(HighHalf(*word)) = {HighHalf(*word),
+                                           code + (IsEnd(*word) ? 1 : 0)};
+    } else if (AddRecord({word, end})) {
+      word += WordsInRecord(*word);
+    } else {
+      break;
     }
-    codes_ = codes;
-    leaves_ = leaves;
-    gaps_ = gaps;
-    last_low_ = last_low;
-    after_begin_ = after_begin;
-    if (word == end || !AddRecord({word, end})) break;
-    word += 1 + RecordHeader::From(*word).body_words;
   }
   const auto taken = static_cast<size_t>(word - words.data());
   word_count_ += taken;
   return taken;
+}
+
+const Word* WordEncoder::AddKnown(const Word* word, const Word* end) {
+  // Copies, since a store through a byte pointer could change any member.
+  Buffers& buffers = *buffers_;
+  uint16_t* codes = codes_;
+  uint8_t* leaves = leaves_;
+  uint8_t* gaps = gaps_;
+  uint32_t last_low = last_low_;
+  bool after_begin = after_begin_;
+  for (; word < end; ++word) {
+    const uint32_t half = HighHalf(*word);
+    const uint32_t low = LowHalf(*word);
+    const Buffers::Slot slot = buffers.SlotOf(half);
+    if (slot.half != half) [[unlikely]]
+      break;
+    *codes++ = static_cast<uint16_t>(slot.code);
+    if (static_cast<int32_t>(half) >= 0) {
+      if ((half & HighHalf(kUntimedBit)) != 0) continue;
+      *gaps++ = buffers.ticks.Encode(low - last_low);
+      after_begin = true;
+    } else if ((-half & HighHalf(kUntimedBit)) != 0) {
+      continue;
+    } else if (after_begin) {
+      *leaves++ = buffers.ticks.Encode(low - last_low);
+      after_begin = false;
+    } else {
+      *gaps++ = buffers.ticks.Encode(low - last_low);
+    }
+    last_low = low;
+  }
+  codes_ = codes;
+  leaves_ = leaves;
+  gaps_ = gaps;
+  last_low_ = last_low;
+  after_begin_ = after_begin;
+  return word;
 }
 
 bool WordEncoder::AddRecord(std::span<const Word> words) {
@@ -170,15 +177,19 @@ bool WordEncoder::AddRecord(std::span<const Word> words) {
       header.body_words >= words.size()) {
     return false;
   }
-  const uint32_t index =
-      IndexOf(words[0], words[0] * 0x9e3779b97f4a7c15U >> 40);
+  uint16_t& known =
+      buffers_->record_indices[words[0] * 0x9e3779b97f4a7c15U >> 54];
+  if (known >= dictionary_size_ || buffers_->dictionary[known] != words[0]) {
+    known = static_cast<uint16_t>(AddToDictionary(words[0]));
+  }
+  const uint32_t index = known;
   *codes_++ = static_cast<uint16_t>(2 * index);
   if (index >= last_bodies_.size()) last_bodies_.resize(index + 1);
   for (size_t i = 0; i < header.body_words; ++i) {
     Word value = words[1 + i];
     if (i == 0 && layout.starts_with_tick) {
       if (const uint32_t low = LowHalf(value); low != 0) {
-        gaps_ = PutVarint(gaps_, low - std::exchange(last_low_, low));
+        *gaps_++ = buffers_->ticks.Encode(low - std::exchange(last_low_, low));
       }
       value = TickRemainder(value);
     }
@@ -196,6 +207,8 @@ void WordEncoder::Finish(Columns& columns) {
   write(dictionary_size_);
   for (const Word key : std::span(buffers.dictionary).first(dictionary_size_)) {
     write(HighHalf(key), LowHalf(key));
+    buffers.Free(HighHalf(key));
+    buffers.Free(-HighHalf(key));
   }
   columns.records.append(reinterpret_cast<const char*>(buffers.bodies.data()),
                          static_cast<size_t>(bodies_ - buffers.bodies.data()));
@@ -208,6 +221,7 @@ void WordEncoder::Finish(Columns& columns) {
   Assign(columns.leaves, buffers.leaves.data(), leaves_);
   Assign(columns.gaps, buffers.gaps.data(), gaps_);
 
+  buffers.ticks.Finish(columns.ticks);
   last_bodies_.clear();
   word_count_ = 0;
   dictionary_size_ = 0;
@@ -259,6 +273,7 @@ bool WordDecoder::DecodeCodes(Columns& columns, const uint8_t* bodies,
       kPadding;
   const std::span<const uint8_t> all_leaves = Padded(columns.leaves);
   const std::span<const uint8_t> all_gaps = Padded(columns.gaps);
+  TickDecoder ticks(Padded(columns.ticks));
   const uint8_t* leaves = all_leaves.data();
   const uint8_t* gaps = all_gaps.data();
   const uint8_t* const leaves_end = leaves + all_leaves.size();
@@ -287,10 +302,10 @@ bool WordDecoder::DecodeCodes(Columns& columns, const uint8_t* bodies,
       }
       if (IsEnd(word) && after_begin) {
         if (leaves >= leaves_end) return false;
-        low += TakeDuration(leaves);
+        low += ticks.Decode(*leaves++);
       } else {
         if (gaps >= gaps_end) return false;
-        low += LowHalf(TakeVarint(gaps));
+        low += ticks.Decode(*gaps++);
       }
       after_begin = !IsEnd(word);
       *out++ = word + low;
@@ -311,7 +326,7 @@ bool WordDecoder::DecodeCodes(Columns& columns, const uint8_t* bodies,
     }
     if (layout.starts_with_tick) {
       const bool has_low = (out[0] & 1) != 0;
-      if (has_low) low += LowHalf(TakeVarint(gaps));
+      if (has_low) low += ticks.Decode(*gaps++);
       out[0] = out[0] >> 1 << 32 | (has_low ? low : 0);
     }
     MapBody(layout, symbols, out);

@@ -1,8 +1,8 @@
-// Turns the words of a block into four columns, and back.
+// Turns the words of a block into five columns, and back.
 //
 // Each word but a record's body becomes a code: twice an index into the block's
 // dictionary of tags and record headers, plus one for an end. Ticks become
-// differences, those of an end straight after a begin ("leaves") apart from the
+// a byte each, those of an end straight after a begin ("leaves") apart from the
 // rest ("gaps"). A body is stored as its difference from the last with its
 // code.
 
@@ -46,7 +46,10 @@ class WordEncoder {
 
   // Returns false for a bad record.
   bool AddRecord(std::span<const Word> words);
-  STRATA_INLINE uint32_t IndexOf(Word key, size_t slot);
+  // Adds begins and ends that are in the dictionary, and stops at anything
+  // else.
+  const Word* AddKnown(const Word* word, const Word* end);
+  uint32_t AddToDictionary(Word key);
 
   std::unique_ptr<Buffers> buffers_;
   LastBodies last_bodies_;

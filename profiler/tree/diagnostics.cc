@@ -51,17 +51,18 @@ std::pair<const char*, std::string> Wording(DiagnosticKind kind) {
       return {"backward step", "of the clock, taken as no time"};
     case kBeganEarlier:
       return {"end",
-              "ignored, because the begin was in another recording or "
-              "on another thread"};
+              "ignored, because the begin came before this recording or "
+              "excerpt, or on another thread"};
     case kMisnested:
       return {"scope",
               "ended out of order or on another thread; use a Span "
               "for work that crosses a co_await"};
     case kForgottenContext:
-      return {"use",
-              absl::StrCat("of a context older than the last ", Links::kKept,
-                           "; its scopes are at the top level and its "
-                           "measurements lost")};
+      return {"use", absl::StrCat("of a context made in a part of the trace "
+                                  "that is not here, or before the last ",
+                                  Links::kKept,
+                                  "; its scopes are at the top level and its "
+                                  "measurements lost")};
     case kOutstandingMeasurements:
       return {"deferred measurement", "not yet arrived"};
     case kMeasuredNoScope:

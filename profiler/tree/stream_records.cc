@@ -116,6 +116,7 @@ bool StreamFolder::Apply(uint32_t site, const SpanBegin& span) {
   const int64_t ns = Nanos(span.begin.tick);
   Describe(placement, site, &span.begin, ns, open);
   open.begin_ns = state_.filter.Clip(ns);
+  open.begin_offset_ns = clock_.offset_ns;
   if (!has_room) {
     state_.diagnostics.Add(DiagnosticKind::kTooManySpans);
     placement.cell->tally(open.execution.warmup)
@@ -140,7 +141,8 @@ bool StreamFolder::Apply(uint32_t stream, const SpanEnd& end) {
   const Execution& execution = span.execution;
   const int64_t end_ns = Nanos(end.tick);
   const int64_t ns =
-      std::max<int64_t>(state_.filter.Clip(end_ns) - span.begin_ns, 0);
+      span.NanosUpTo(state_.filter.Clip(end_ns),
+                     stream == id_ ? span.begin_offset_ns : clock_.offset_ns);
   state_.FinishCall(state_.CellOf(execution), span, true, {ns, ns}, end_ns);
   if (state_.wants_events) {
     Event& event =

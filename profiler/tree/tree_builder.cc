@@ -28,8 +28,7 @@ std::optional<CallTime> TimeSoFar(const TreeState& state, const OpenSpan& span,
       !state.KeepsThread(span.execution.thread)) {
     return std::nullopt;
   }
-  const int64_t ns =
-      std::max<int64_t>(state.filter.Clip(now_ns) - span.begin_ns, 0);
+  const int64_t ns = span.NanosUpTo(state.filter.Clip(now_ns), 0);
   return CallTime{ns, ns};
 }
 
@@ -186,7 +185,8 @@ void TreeBuilder::Reset(int64_t tick) {
   const int64_t now_ns = state_.filter.Clip(Nanos(tick));
   for (auto& [key, span] : state_.open_spans) {
     span.carried_over = true;
-    span.earlier_ns += now_ns - std::exchange(span.begin_ns, now_ns);
+    span.earlier_ns += span.NanosUpTo(now_ns, 0);
+    span.begin_ns = now_ns + span.begin_offset_ns;
   }
   state_.last_execution_before_reset = state_.last_execution;
   if (start_tick_) start_tick_ = tick;

@@ -70,7 +70,10 @@ class TreeBuilder {
   // Otherwise a link that has not been read is taken as forgotten.
   void set_waits_for_links(bool waits) { state_.waits_for_links = waits; }
   // Nothing before `tick` will come.
-  void BeginExcerpt(int64_t tick) { start_tick_ = excerpt_tick_ = tick; }
+  void BeginExcerpt(int64_t tick, int64_t warmup_calls) {
+    start_tick_ = excerpt_tick_ = tick;
+    state_.options.warmup_calls = warmup_calls;
+  }
   // Words are missing after `tick`: ends all streams, to be added again.
   void SkipGap(int64_t tick);
   void Restore(StreamFolder& stream,

@@ -68,7 +68,14 @@ struct OpenCall {
 };
 
 struct OpenSpan : OpenCall {
+  // The time from its begin to `ns`, on a stream whose clock has been moved by
+  // `offset_ns` for stepping back.
+  int64_t NanosUpTo(int64_t ns, int64_t offset_ns) const {
+    return std::max<int64_t>(ns - offset_ns - (begin_ns - begin_offset_ns), 0);
+  }
+
   int64_t begin_ns = 0;
+  int64_t begin_offset_ns = 0;
 };
 
 // What the streams of one profiler share: the tree so far, and whatever one

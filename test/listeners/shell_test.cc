@@ -11,15 +11,8 @@
 
 namespace strata::test {
 
-void ShellTest::SetUp() {
-  folder_ = testing::TempDir() + "strata-XXXXXX";
-  ASSERT_NE(mkdtemp(folder_.data()), nullptr);
-}
-
-void ShellTest::TearDown() { std::filesystem::remove_all(folder_); }
-
 std::string ShellTest::PathOf(const std::string& name) const {
-  return folder_ + "/" + name;
+  return folder_ / name;
 }
 
 Outcome ShellTest::Shell(const std::string& script, Output output,
@@ -29,7 +22,7 @@ Outcome ShellTest::Shell(const std::string& script, Output output,
   return RunHost({.environment = {"PATH=" + programs +
                                       ":/usr/bin:/bin:" + secure_getenv("PATH"),
                                   "APP=" STRATA_HOST_PROGRAM, "NO_COLOR=1",
-                                  "FOLDER=" + folder_},
+                                  "FOLDER=" + folder_.path().string()},
                   .output = output,
                   .cues = std::move(cues),
                   .script = "cd \"$FOLDER\" || exit\n" + script});

@@ -6,6 +6,7 @@
 
 #include "gtest/gtest.h"
 #include "test/listeners/child_process.h"
+#include "test/support/scratch_folder.h"
 
 namespace strata::test {
 
@@ -13,9 +14,6 @@ namespace strata::test {
 // program in $APP.
 class ShellTest : public testing::Test {
  protected:
-  void SetUp() override;
-  void TearDown() override;
-
   std::string PathOf(const std::string& name) const;
   Outcome Shell(const std::string& script, Output output = Output::kPipe,
                 std::vector<Cue> cues = {}) const;
@@ -32,7 +30,7 @@ class ShellTest : public testing::Test {
  private:
   std::string Python(const std::string& script, const std::string& code) const;
 
-  std::string folder_;
+  ScratchFolder folder_;
 };
 
 }  // namespace strata::test

@@ -26,7 +26,7 @@
 #include "strata/strata.h"
 #include "test/process/harness.h"
 #include "test/process/sanitizers.h"
-#include "test/process/suspended.h"
+#include "test/support/suspended.h"
 #include "test/support/test_recording.h"
 
 namespace strata::test {

@@ -240,11 +240,12 @@ TEST(TakenPathTest, ALinkIsNotFollowed) {
   EXPECT_FALSE(fs::exists(folder.path() / "target"));
 }
 
-TEST(TakenPathTest, APipeWithNoReaderDoesNotHang) {
+TEST(UnwritablePathTest, APipeWithNoReaderIsRefusedAndDoesNotHang) {
   const Folder folder;
   ASSERT_EQ(mkfifo(folder.trace().c_str(), 0600), 0);
 
-  ExpectAnotherName(folder);
+  ExpectTheTreeAndOneMessage(folder.trace(), "not a regular file", [] {});
+  EXPECT_THAT(folder.Files(), ElementsAre(folder.trace()));
 }
 
 TEST(TakenPathTest, AFileWithTheNameOfTheRingsKeepsItsBytes) {

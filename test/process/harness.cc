@@ -107,12 +107,6 @@ void Baton::Await() {
   EXPECT_EQ(eventfd_read(counter_, &taken), 0);
 }
 
-Folder::Folder() {
-  std::string pattern = testing::TempDir() + "strata.XXXXXX";
-  EXPECT_NE(mkdtemp(pattern.data()), nullptr);
-  path_ = std::filesystem::canonical(pattern);
-}
-
 Folder::~Folder() {
   // On some file systems the rings of a dead program are not beside its trace.
   for (const std::string& file : Files()) {
@@ -120,16 +114,15 @@ Folder::~Folder() {
       static_cast<void>(SealTrace(file));
     }
   }
-  std::filesystem::remove_all(path_);
 }
 
 std::string Folder::TraceOf(pid_t process) const {
-  return path_ / ("run." + std::to_string(process) + ".strata");
+  return path() / ("run." + std::to_string(process) + ".strata");
 }
 
 std::vector<std::string> Folder::Files() const {
   std::vector<std::string> files;
-  for (const auto& entry : std::filesystem::directory_iterator(path_)) {
+  for (const auto& entry : std::filesystem::directory_iterator(path())) {
     files.push_back(entry.path());
   }
   std::ranges::sort(files);
@@ -153,13 +146,6 @@ std::string RecordTrace(const std::string& path, Text name, int64_t calls) {
   Record(name, calls);
   profiler.Stop();
   return profiler.trace_path();
-}
-
-EventTree Read(const std::string& path) {
-  EventTree tree;
-  const Status status = ReadTrace(path, {}, tree);
-  EXPECT_TRUE(status.ok()) << status;
-  return tree;
 }
 
 EventTree ReadWhole(const std::string& path) {

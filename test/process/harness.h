@@ -15,6 +15,7 @@
 #include "strata/profiler.h"
 #include "strata/strata.h"
 #include "test/listeners/child_process.h"
+#include "test/support/trace_files.h"
 
 namespace strata::test {
 
@@ -61,22 +62,15 @@ class Baton {
 };
 
 // A temporary folder, removed with all that its traces left elsewhere.
-class Folder {
+class Folder : public ScratchFolder {
  public:
-  Folder();
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
   ~Folder();
 
-  const std::filesystem::path& path() const { return path_; }
-  std::string trace() const { return path_ / "run.strata"; }
+  std::string trace() const { return path() / "run.strata"; }
   // Where a process records if it finds trace() taken.
   std::string TraceOf(pid_t process) const;
   // The whole paths, sorted.
   std::vector<std::string> Files() const;
-
- private:
-  std::filesystem::path path_;
 };
 
 // Starts the global profiler, and returns it.
@@ -86,9 +80,7 @@ void Record(Text name, int64_t calls);
 // A whole recording of those scopes. Returns the file that it went to.
 std::string RecordTrace(const std::string& path, Text name, int64_t calls);
 
-// The tree of a trace, which must be readable.
-EventTree Read(const std::string& path);
-// The same for one that must have been closed, with nothing missing.
+// The tree of a trace that must have been closed, with nothing missing.
 EventTree ReadWhole(const std::string& path);
 
 // Less kClockSteppedBack, which depends on the machine.

@@ -272,5 +272,45 @@ TEST(AllocatorTest, AHostsOperatorNewMayHoldAScope) {
   });
 }
 
+TEST(ExitTest, TheCollectorDoesNotOutliveTheHostsLastThread) {
+  if (STRATA_TSAN) GTEST_SKIP() << "TSan's own thread keeps the process alive";
+  EXPECT_EQ(
+      At(TraceOfHost(STRATA_HOST_PROGRAM, "main_leaves"), {"after main"}).count,
+      1);
+}
+
+TEST(ExitTest, TheHostsListenersAreNotCalledAfterItsDestructors) {
+  EXPECT_EQ(
+      At(TraceOfHost(STRATA_HOST_PROGRAM, "listener"), {"static destructor"})
+          .count,
+      1);
+}
+
+TEST(ExitTest, AStuckListenerDoesNotKeepTheProcessFromEnding) {
+  const Folder folder;
+  const Outcome outcome =
+      RunHost({.environment = {Variable(folder), "HOST=" STRATA_HOST_PROGRAM},
+               .script = "exec \"$HOST\" stuck_listener"});
+  EXPECT_EQ(outcome.status, 0) << outcome.text;
+  EXPECT_EQ(At(Read(folder.trace()), {"static destructor"}).count, 1);
+}
+
+TEST(ForkedSettingsTest, AChildKeepsThePauseAndTheDetailLevel) {
+  if (STRATA_TSAN) GTEST_SKIP() << "TSan allows no thread after such a fork";
+  const Folder folder;
+  RunInChild([&folder] {
+    Profiler& profiler = Start({.trace_path = folder.trace()});
+    profiler.SetDetail(Detail::kLayers);
+    profiler.SetEnabled(false);
+    RunInChild([&profiler] {
+      Record("paused", 1);
+      profiler.SetEnabled(true);
+      STRATA_OP_SCOPE("too fine");
+      Record("layer", 1);
+      EXPECT_THAT(Counts(profiler.Snapshot()), ElementsAre("layer 1"));
+    });
+  });
+}
+
 }  // namespace
 }  // namespace strata::test

@@ -1,6 +1,7 @@
 strata_add_test(
   profiler_test
   figures_test.cc
+  header_only_layer.cc
   instrument_test.cc
   limits_test.cc
   profiler_test.cc

@@ -10,7 +10,7 @@
 namespace strata::test {
 namespace {
 
-TEST(NameLimitTest, AMillionNamesFoldIntoOneNodeAndLiteralsStillWork) {
+TEST(NameLimitTest, AMillionNamesFoldIntoOneNodeAndOtherPlacesStillWork) {
   constexpr int kNames = 1'000'000;
   TestRecording recording;
   {
@@ -31,7 +31,15 @@ TEST(NameLimitTest, AMillionNamesFoldIntoOneNodeAndLiteralsStillWork) {
   {
     STRATA_SCOPE("a new literal");
   }
-  EXPECT_EQ(At(later.Snapshot(), {"a new literal"}).count, 1);
+  {
+    STRATA_SCOPE("with an op", Op{.type = "Conv"});
+  }
+  STRATA_MARK("mark");
+  STRATA_COUNTER("queue", 1);
+  const EventTree after = later.Snapshot();
+  EXPECT_THAT(Paths(after),
+              testing::ElementsAre("a new literal", "with an op", "mark"));
+  EXPECT_EQ(after.counters.size(), 1);
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // What the macros record.
 
-#include <array>
+#include <atomic>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -11,6 +11,7 @@
 #include "gtest/gtest.h"
 #include "strata/profiler.h"
 #include "strata/strata.h"
+#include "test/profiler/header_only_layer.h"
 #include "test/support/test_recording.h"
 
 namespace strata::test {
@@ -92,6 +93,24 @@ TEST(ScopeTest, NamesOfAnyLengthThatDifferInOneByteStayApart) {
   for (const size_t child : tree.root().children) {
     EXPECT_EQ(tree.nodes[child].figures.count, 2);
   }
+}
+
+TEST(ScopeTest, AnInlineFunctionKeepsItsNamesInEveryFile) {
+  TestRecording recording;
+  RunHeaderOnlyLayer();
+  RunHeaderOnlyLayerElsewhere();
+  const EventTree tree = recording.Snapshot();
+  EXPECT_THAT(Paths(tree), ElementsAre("forward", "forward/backward"));
+  EXPECT_EQ(At(tree, {"forward"}).count, 2);
+}
+
+TEST(ScopeTest, TakesAnArrayOfUnknownBoundAndAnAtomicNumber) {
+  TestRecording recording;
+  const std::atomic<int> flops = 3;
+  {
+    STRATA_SCOPE(kNameDefinedElsewhere, Op{.flops = flops});
+  }
+  EXPECT_EQ(At(recording.Snapshot(), {"elsewhere"}).flops, 3);
 }
 
 TEST(ScopeTest, ANullNameIsEmpty) {

@@ -149,5 +149,23 @@ TEST(StepRangeTest, AnOverlappingStepOutOfRangeLeavesNothing) {
   EXPECT_EQ(At(tree, {"request", "work"}).total_ns, 100);
 }
 
+TEST(StepTest, AnOpDoesNotSplitTheNumbersOfAName) {
+  TestRecording recording({.first_step = 2, .last_step = 3});
+  for (int id = 0; id < 5; ++id) {
+    STRATA_STEP("request", Op{.id = id});
+  }
+  EXPECT_EQ(recording.Snapshot().summary.calls, 2);
+}
+
+TEST(StepRangeTest, CountsFromEachStart) {
+  TestRecording recording;
+  for (int round = 0; round < 2; ++round) {
+    recording.profiler().Stop();
+    recording.Start({.first_step = 2, .last_step = 3});
+    Train(recording, 5);
+  }
+  EXPECT_EQ(At(recording.Snapshot(), {"train"}).total_ns, 2 * (2 + 3));
+}
+
 }  // namespace
 }  // namespace strata::test

@@ -15,6 +15,7 @@
 #include "gtest/gtest.h"
 #include "strata/profiler.h"
 #include "strata/strata.h"
+#include "test/support/suspended.h"
 #include "test/support/test_recording.h"
 
 namespace strata::test {
@@ -253,21 +254,6 @@ TEST(SpanTest, MayOutliveItsProfiler) {
   EXPECT_THAT(Messages(tree), IsEmpty());
 }
 
-// NOLINTBEGIN(readability-identifier-naming): the language fixes these names.
-struct Suspended {
-  struct promise_type {
-    Suspended get_return_object() {
-      return {std::coroutine_handle<promise_type>::from_promise(*this)};
-    }
-    std::suspend_never initial_suspend() { return {}; }
-    std::suspend_never final_suspend() noexcept { return {}; }
-    void return_void() {}
-    void unhandled_exception() {}
-  };
-  std::coroutine_handle<> handle;
-};
-// NOLINTEND(readability-identifier-naming)
-
 Suspended WronglyHoldAScope() {
   STRATA_SCOPE("coroutine");
   co_await std::suspend_always{};
@@ -289,6 +275,27 @@ TEST(CoroutineTest, AScopeHeldAcrossASuspensionIsCountedAndTheStackRecovers) {
   EXPECT_EQ(At(tree, {"caller"}).count, 1);
   EXPECT_EQ(At(tree, {"caller", "coroutine"}).unfinished, 1);
   EXPECT_EQ(tree.CountOf(DiagnosticKind::kMisnested), 1);
+}
+
+TEST(SpanTest, IsNotLengthenedByAnEarlierBackwardStepOnTheEndingThread) {
+  TestRecording recording;
+  recording.Advance(kSecond);
+  recording.Run("steps back", -kMillisecond);
+  Span span;
+  recording.Spawn([&span] { span = Span("request"); }).join();
+  recording.Advance(10);
+  span.End();
+  EXPECT_EQ(At(recording.Snapshot(), {"request"}).total_ns, 10);
+}
+
+TEST(SpanTest, CarriesItsProfilerEvenIfItIsTooFineToRecord) {
+  TestRecording recording({.detail = Detail::kSteps});
+  const Span span("request");
+  std::jthread([&span] {
+    const auto entered = span.context().Enter();
+    STRATA_STEP("decode");
+  }).join();
+  EXPECT_THAT(Paths(recording.Snapshot()), ElementsAre("decode"));
 }
 
 }  // namespace

@@ -88,6 +88,7 @@ inline std::vector<std::string> Paths(const Tree& tree) {
 
 inline std::vector<std::string> Messages(const EventTree& tree) {
   std::vector<std::string> messages;
+  messages.reserve(tree.diagnostics.size());
   for (const Diagnostic& diagnostic : tree.diagnostics) {
     messages.push_back(diagnostic.message);
   }

@@ -1,7 +1,6 @@
 #ifndef STRATA_TEST_SUPPORT_TRACE_FILES_H_
 #define STRATA_TEST_SUPPORT_TRACE_FILES_H_
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
@@ -10,25 +9,9 @@
 
 #include "gtest/gtest.h"
 #include "strata/trace.h"
+#include "test/support/scratch_folder.h"
 
 namespace strata::test {
-
-// A new folder, removed with all that is in it.
-class ScratchFolder {
- public:
-  ScratchFolder() { EXPECT_NE(mkdtemp(path_.data()), nullptr); }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() { std::filesystem::remove_all(path_); }
-
-  const std::string& path() const { return path_; }
-  std::string operator/(std::string_view name) const {
-    return std::string(path_).append("/").append(name);
-  }
-
- private:
-  std::string path_ = testing::TempDir() + "strata-XXXXXX";
-};
 
 inline std::string ReadFile(const std::string& path) {
   std::ifstream file(path, std::ios::binary);

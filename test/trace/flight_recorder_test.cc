@@ -147,5 +147,25 @@ TEST_F(FlightRecorderTest, ASlowStepLimitNeedsSomewhereToSave) {
               HasSubstr("flight_bytes and trace_path"));
 }
 
+TEST_F(FlightRecorderTest, AnExcerptDoesNotWarmUpAgain) {
+  TestRecording recording({.warmup_calls = 1, .flight_bytes = kWindow});
+  recording.Run("rare", 1);
+  Serve(recording, kRequests);
+  recording.Run("rare", 5);
+  ASSERT_TRUE(recording.profiler().SaveTrace(path_).ok());
+  EXPECT_EQ(At(Read(path_), {"rare"}).total_ns, 5);
+}
+
+TEST_F(FlightRecorderTest, LeavesAloneAFileThatTookThePlaceOfItsOwn) {
+  TestRecording recording({.trace_path = path_, .flight_bytes = kWindow});
+  std::filesystem::rename(path_, folder_ / "kept.strata");
+  WriteFile(path_, "somebody else's");
+  Serve(recording, kRequests);
+  recording.Run("last", 1);
+  recording.profiler().Stop();
+  EXPECT_EQ(ReadFile(path_), "somebody else's");
+  EXPECT_EQ(At(Read(recording.profiler().trace_path()), {"last"}).count, 1);
+}
+
 }  // namespace
 }  // namespace strata::test

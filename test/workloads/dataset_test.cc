@@ -11,6 +11,7 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "test/support/scratch_folder.h"
 
 namespace demo {
 namespace {
@@ -23,13 +24,11 @@ using ::testing::HasSubstr;
 class DatasetTest : public ::testing::Test {
  protected:
   void SetUp() override {
-    ASSERT_NE(mkdtemp(directory_.data()), nullptr);
     images_ = directory_ + "/t10k-images-idx3-ubyte.gz";
     labels_ = directory_ + "/t10k-labels-idx1-ubyte.gz";
     Write(images_, {0x803, 2, 28, 28}, Pixels(1, 0) + Pixels(1, 100));
     Write(labels_, {0x801, 2}, {4, 9});
   }
-  void TearDown() override { std::filesystem::remove_all(directory_); }
 
   static std::string Pixels(std::int64_t images, char value = 0) {
     return std::string(images * kImagePixels, value);
@@ -54,7 +53,8 @@ class DatasetTest : public ::testing::Test {
         ReadDataset(directory_, Split::kTest).status().message());
   }
 
-  std::string directory_ = ::testing::TempDir() + "dataset_XXXXXX";
+  strata::test::ScratchFolder folder_;
+  const std::string directory_ = folder_.path();
   std::string images_;
   std::string labels_;
 };

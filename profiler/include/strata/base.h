@@ -17,6 +17,12 @@ namespace strata {
 // Borrowed bytes, made from a C string (null is empty), a char array or any
 // type with data() and size(). The library copies whatever it keeps.
 class Text {
+  template <typename Char>
+    requires(__is_same(Char, char))
+  static void TakesPointer(const Char* string);
+  template <std::size_t kBound>
+  static void TakesArray(const char (&array)[kBound]);
+
  public:
   constexpr Text() noexcept = default;
   constexpr Text(const char* data, std::size_t size) noexcept
@@ -31,22 +37,24 @@ class Text {
   constexpr Text(const String& string) noexcept
       : data_(string.data()), size_(static_cast<std::size_t>(string.size())) {}
 
-  // A template, so that arrays prefer the overload that knows their bound.
-  template <typename Char>
-    requires requires(Char* string, const char*& data) { data = string; }
-  constexpr Text(Char* const& string) noexcept
-      : data_(string),
-        size_(string == nullptr ? 0 : __builtin_strlen(string)) {}
+  // A pointer, or an array declared without its bound.
+  template <typename String>
+    requires requires(const String& string) { TakesPointer(string); } &&
+             (!requires(const String& string) { TakesArray(string); })
+  constexpr Text(const String& string) noexcept : Text(string, 0) {
+    if (data_ == nullptr) data_ = "";
+    size_ = __builtin_strlen(data_);
+  }
 
   // Ends at the first NUL, or with the array if it has none.
   template <std::size_t kBound>
   STRATA_INLINE constexpr Text(const char (&array)[kBound]) noexcept
       : data_(array), size_(kBound) {
-    if (array[kBound - 1] == '\0') {
-      size_ = __builtin_strlen(array);
-      return;
+    if (__builtin_is_constant_evaluated()) {
+      for (size_ = 0; size_ < kBound && array[size_] != '\0';) ++size_;
+    } else if (const void* end = __builtin_memchr(array, 0, kBound)) {
+      size_ = static_cast<std::size_t>(static_cast<const char*>(end) - array);
     }
-    for (size_ = 0; size_ < kBound && array[size_] != '\0';) ++size_;
   }
   // NOLINTEND(google-explicit-constructor)
 

@@ -83,7 +83,8 @@ class [[nodiscard]] Span {
   constexpr Span() noexcept = default;
   explicit Span(Text name, const Op& op = {},
                 CallerLocation at = CallerLocation::Here()) noexcept {
-    if (internal::AnyoneRecords(Detail::kLayers)) Begin(name, op, at, false);
+    // Even unrecorded, its context carries the profiler.
+    if (internal::AnyoneRecords(Detail::kSteps)) Begin(name, op, at, false);
   }
   // A span that is also one iteration, like STRATA_STEP.
   static Span Step(Text name, const Op& op = {},

@@ -167,7 +167,7 @@ struct Summary {
   // The profiler's own cost. The first is the clock reads on measured threads,
   // which are most of it, and is unknown with a custom clock.
   std::optional<std::int64_t> estimated_cost_ns = {};
-  std::int64_t collector_cpu_ns = 0;
+  std::optional<std::int64_t> collector_cpu_ns = {};
   std::int64_t stall_ns = 0;  // Measured threads waiting on a full ring.
 };
 

@@ -34,8 +34,9 @@ class Name {
   Name() noexcept : Name("") {}
   explicit Name(Text text,
                 CallerLocation at = CallerLocation::Here()) noexcept {
-    internal::CallSite site = {at.file, at.function, at.line};
-    tag_ = internal::InternName(site, text) | kUsualBit;
+    tag_ = internal::InternName(
+               internal::InternLocation(at.file, at.function, at.line), text) |
+           kUsualBit;
   }
 
   const char* data() const noexcept { return internal::NameOf(tag_).data(); }

@@ -28,8 +28,8 @@ class Number {
  public:
   constexpr Number() noexcept = default;
   template <typename From>
-    requires requires(From from) { static_cast<Value>(from * 1); }
-  constexpr Number(From from) noexcept
+    requires requires(const From& from) { static_cast<Value>(from * 1); }
+  constexpr Number(const From& from) noexcept
       : value_(static_cast<Value>(from)), known_(true) {}
 
   constexpr bool known() const noexcept { return known_; }

@@ -42,7 +42,7 @@ struct Options {
   std::int64_t warmup_calls = 0;
 
   // If either is set, only these steps of each name are recorded, with what
-  // runs between them. Inclusive.
+  // runs between them. Inclusive, and counted from this Start().
   std::int64_t first_step = 1;
   std::int64_t last_step = kNoLastStep;
 
@@ -67,7 +67,8 @@ struct Options {
   // thread, and must not throw.
   std::function<std::int64_t()> custom_clock = {};
 
-  // The most that one thread's ring grows to: 64 KiB to 1 GiB.
+  // When one thread's ring is full: 64 KiB to 1 GiB. The ends of open scopes,
+  // and up to 64 MiB of late measurements, may go past it.
   std::size_t ring_bytes = std::size_t{960} << 10;
   OnFull on_full = OnFull::kWait;
   // How long a thread waits for a collector that makes no progress.

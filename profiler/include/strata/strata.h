@@ -44,17 +44,16 @@
 
 #else  // STRATA_DISABLED
 
+#include "strata/internal/call_site.h"
 #include "strata/internal/entry_points.h"
 #include "strata/internal/scope.h"
 
 // STRATA_MARK(name) records an instant under the open scope.
 #define STRATA_MARK(...)                                                \
-  do {                                                                  \
-    STRATA_INTERNAL_SITE(strata_mark_site);                             \
-    if (::strata::internal::AnyoneRecords(::strata::Detail::kLayers)) { \
-      ::strata::internal::Mark(strata_mark_site, __VA_ARGS__);          \
-    }                                                                   \
-  } while (false)
+  (::strata::internal::AnyoneRecords(::strata::Detail::kLayers)         \
+       ? ::strata::internal::Mark(                                      \
+             STRATA_INTERNAL_SITE(__COUNTER__).Location(), __VA_ARGS__) \
+       : void())
 
 // STRATA_COUNTER(name, value) or (name, value, unit) records the present value
 // of something that belongs to no scope, such as the length of a queue.
@@ -63,21 +62,20 @@
        ? ::strata::internal::Count(__VA_ARGS__)                 \
        : void())
 
-#define STRATA_INTERNAL_SITE(variable)                       \
-  static constinit ::strata::internal::CallSite variable = { \
-      __FILE__, __func__, __LINE__}
+#define STRATA_INTERNAL_SITE(id)                                              \
+  (::strata::internal::CallSite{::strata::internal::site_cache<id, __LINE__>, \
+                                __FILE__, __func__, __LINE__})
 
 // The extra level expands `id`, and macros that stand for literals.
 #define STRATA_INTERNAL_SCOPE(id, detail, ...) \
   STRATA_INTERNAL_DECLARE(id, detail, __VA_ARGS__)
 
 #define STRATA_INTERNAL_DECLARE(id, detail, ...)                              \
-  STRATA_INTERNAL_SITE(strata_site_##id);                                     \
   auto strata_scope_##id =                                                    \
       ::strata::internal::AnyoneRecords(detail)                               \
           ? ::strata::internal::MakeScope<                                    \
                 detail, ::strata::internal::StartsWithLiteral(#__VA_ARGS__)>( \
-                strata_site_##id, __VA_ARGS__)                                \
+                STRATA_INTERNAL_SITE(id), __VA_ARGS__)                        \
           : ::strata::internal::Off()
 
 namespace strata {

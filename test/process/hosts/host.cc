@@ -4,9 +4,13 @@
 
 #include <cstdlib>
 #include <latch>
+#include <memory>
+#include <mutex>
+#include <span>
 #include <string_view>
 #include <thread>
 
+#include "strata/profiler.h"
 #include "strata/strata.h"
 
 extern "C" void Alpha(void (*inner)());
@@ -68,6 +72,39 @@ void ExitFromAWorker() {
   }).join();
 }
 
+// The process is to end with the worker, which outlives the main thread.
+void LeaveMainToAWorker() {
+  std::thread([main_thread = pthread_self()] {
+    pthread_join(main_thread, nullptr);
+    STRATA_SCOPE("after main");
+  }).detach();
+  pthread_exit(nullptr);
+}
+
+void ExitWithTheLockOfAListener() {
+  static std::mutex mutex;
+  static std::latch entered(1);
+  struct Locking : strata::Listener {
+    void OnEvents(std::span<const strata::Event> /*events*/) override {
+      entered.count_down();
+      const std::lock_guard lock(mutex);
+    }
+  };
+  mutex.lock();
+  static_cast<void>(
+      strata::Profiler::Global().Subscribe(std::make_shared<Locking>()));
+  STRATA_MARK("heard");
+  entered.wait();
+}
+
+void KeepAListenerToTheEnd() {
+  struct Aborting : strata::Listener {
+    void OnTree(const strata::EventTree& /*tree*/) override { std::abort(); }
+  };
+  static_cast<void>(
+      strata::Profiler::Global().Subscribe(std::make_shared<Aborting>()));
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -75,5 +112,8 @@ int main(int argc, char** argv) {
   if (mode == "exits") RecordAtEveryExit();
   if (mode == "libraries") CrossLibraries();
   if (mode == "worker_exit") ExitFromAWorker();
+  if (mode == "main_leaves") LeaveMainToAWorker();
+  if (mode == "stuck_listener") ExitWithTheLockOfAListener();
+  if (mode == "listener") KeepAListenerToTheEnd();
   return 0;
 }

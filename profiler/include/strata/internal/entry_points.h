@@ -18,16 +18,6 @@
 
 namespace strata::internal::inline abi1 {
 
-// One use of a macro. The library fills in the last two fields on first use,
-// and keeps no pointer to it.
-struct CallSite {
-  const char* file = "";
-  const char* function = "";
-  std::uint32_t line = 0;
-  std::uint32_t location = 0;
-  Tag literal_tag = 0;
-};
-
 // Names one execution of a scope, for records that other threads write.
 struct Link {
   std::uint32_t channel = 0;  // Zero for no link at all.
@@ -44,11 +34,16 @@ inline constexpr std::uint32_t kHasInstruments = 2;
 using Opened = std::uint64_t;
 inline constexpr Opened kUndoBits = 0xffffffffU;
 
+// Zero if there is no room for it.
+STRATA_ENTRY std::uint32_t InternLocation(const char* file,
+                                          const char* function,
+                                          std::uint32_t line) noexcept;
 // These give a site's tag without a detail bit.
-STRATA_ENTRY Tag InternName(CallSite& site, Text name) noexcept;
-STRATA_ENTRY Tag InternOp(CallSite& site, Text name, const Op& op) noexcept;
-// Also stores the tag, with the detail bit, in `site`, and returns that.
-STRATA_ENTRY Tag InternLiteral(CallSite& site, Text name,
+STRATA_ENTRY Tag InternName(std::uint32_t location, Text name) noexcept;
+STRATA_ENTRY Tag InternOp(std::uint32_t location, Text name,
+                          const Op& op) noexcept;
+// With the detail bit. Zero if it has to be tried again.
+STRATA_ENTRY Tag InternLiteral(std::uint32_t location, Text name,
                                Detail detail) noexcept;
 // The lasting copy of the name that `tag` was made from.
 STRATA_ENTRY Text NameOf(Tag tag) noexcept;
@@ -57,7 +52,7 @@ STRATA_ENTRY bool ThreadRecords(Detail detail) noexcept;
 
 // These return the tag to end with, or zero if the scope is not recorded.
 STRATA_ENTRY Tag BeginSlowly(Tag tag) noexcept;
-STRATA_ENTRY Tag BeginOp(CallSite& site, Text name, const Op& op,
+STRATA_ENTRY Tag BeginOp(std::uint32_t location, Text name, const Op& op,
                          Detail detail) noexcept;
 STRATA_ENTRY void EndSlowly(Tag tag) noexcept;
 // A `sample_period` below 2 times every call.
@@ -74,7 +69,7 @@ STRATA_ENTRY Link Defer(Tag tag) noexcept;
 STRATA_ENTRY void Release(Tag tag) noexcept;
 STRATA_ENTRY void CountInstrumentFailure() noexcept;
 
-STRATA_ENTRY void Mark(CallSite& site, Text name) noexcept;
+STRATA_ENTRY void Mark(std::uint32_t location, Text name) noexcept;
 STRATA_ENTRY void Count(Text name, Number<double> value,
                         Text unit = {}) noexcept;
 

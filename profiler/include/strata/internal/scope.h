@@ -9,6 +9,7 @@
 #include "strata/base.h"
 #include "strata/instrument.h"
 #include "strata/internal/arguments.h"
+#include "strata/internal/call_site.h"
 #include "strata/internal/entry_points.h"
 #include "strata/internal/writer.h"
 #include "strata/name.h"
@@ -117,21 +118,20 @@ class InstrumentedScope : Pinned {
 
 // The tag of a scope without an Op. Zero for a literal not seen before.
 template <Detail kDetail, bool kLiteral, typename NameType>
-STRATA_INLINE Tag QuickTag(CallSite& site, const NameType& name) noexcept {
+STRATA_INLINE Tag QuickTag(const CallSite& site,
+                           const NameType& name) noexcept {
   if constexpr (kLiteral) {
-    // Acquire, paired with the release in InternLiteral(). Without it, the
-    // collector could meet a tag before the name that it stands for.
-    return __atomic_load_n(&site.literal_tag, __ATOMIC_ACQUIRE);
+    return site.LiteralTag();
   } else if constexpr (Is<NameType, Name>) {
     return name.tag(kDetail);
   } else {
-    return InternName(site, name) | DetailBit(kDetail);
+    return InternName(site.Location(), name) | DetailBit(kDetail);
   }
 }
 
 template <Detail kDetail, bool kLiteral, typename NameType,
           typename... Arguments>
-STRATA_INLINE auto MakeScope(CallSite& site, const NameType& name,
+STRATA_INLINE auto MakeScope(const CallSite& site, const NameType& name,
                              Arguments&&... arguments) {
   static_assert(
       requires { Text(name); },
@@ -150,14 +150,14 @@ STRATA_INLINE auto MakeScope(CallSite& site, const NameType& name,
   (settings.Take(arguments), ...);
   const auto quick_tag = [&]() __attribute__((always_inline)) {
     if constexpr (kHasOp) {
-      return InternOp(site, name, *settings.op) | DetailBit(kDetail);
+      return InternOp(site.Location(), name, *settings.op) | DetailBit(kDetail);
     } else {
       return QuickTag<kDetail, kLiteral>(site, name);
     }
   };
   const auto known = [&](Tag tag) __attribute__((always_inline)) {
     return kLiteral && __builtin_expect(tag == 0, 0)
-               ? InternLiteral(site, name, kDetail)
+               ? site.LearnLiteral<kDetail>(name)
                : tag;
   };
 
@@ -178,7 +178,7 @@ STRATA_INLINE auto MakeScope(CallSite& site, const NameType& name,
     }
     return RichScope<true>(OpenSampled(known(tag), settings.sample_period));
   } else if constexpr (kHasOp) {
-    return PlainScope(BeginOp(site, name, *settings.op, kDetail));
+    return PlainScope(BeginOp(site.Location(), name, *settings.op, kDetail));
   } else if constexpr (kStep) {
     return RichScope<false>(OpenStep(known(quick_tag())));
   } else {

@@ -1,4 +1,4 @@
-#include "profiler/collector/subscriptions.h"
+#include "profiler/tree/subscriptions.h"
 
 #include <algorithm>
 #include <exception>
@@ -45,6 +45,10 @@ std::shared_ptr<Listener> Subscriptions::Remove(const Listener* listener) {
   return removed;
 }
 
+bool Subscriptions::AnyIsCalled() const {
+  return !all_.empty() && (!restricted_ || only_ != nullptr);
+}
+
 bool Subscriptions::AnyWantsEvents() const {
   return std::ranges::any_of(all_, &Subscription::wants_events);
 }
@@ -54,7 +58,9 @@ void Subscriptions::CallEach(const Call& call) {
   // Copies, which a listener that subscribes or unsubscribes leaves alone.
   for (const auto& subscription : std::vector(all_)) {
     const std::shared_ptr<Listener> listener = subscription->listener;
-    if (listener == nullptr) continue;
+    if (listener == nullptr || (restricted_ && only_ != listener.get()))
+      continue;
+    calling_ = listener.get();
     try {
       call(*subscription, *listener);
     } catch (const std::exception& error) {
@@ -62,6 +68,7 @@ void Subscriptions::CallEach(const Call& call) {
     } catch (...) {
       on_failure_("not a std::exception");
     }
+    calling_ = nullptr;
   }
 }
 

@@ -1,6 +1,7 @@
-#ifndef STRATA_PROFILER_COLLECTOR_SUBSCRIPTIONS_H_
-#define STRATA_PROFILER_COLLECTOR_SUBSCRIPTIONS_H_
+#ifndef STRATA_PROFILER_TREE_SUBSCRIPTIONS_H_
+#define STRATA_PROFILER_TREE_SUBSCRIPTIONS_H_
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -32,7 +33,15 @@ class Subscriptions {
   // Returns the listener, or null if it was not subscribed.
   std::shared_ptr<Listener> Remove(const Listener* listener);
 
-  bool empty() const { return all_.empty(); }
+  // These two are for any thread. From now on, no other listener is called.
+  void CallOnly(const Listener* listener) {
+    only_ = listener;
+    restricted_ = true;
+  }
+  // The listener that is being called, or null.
+  const Listener* calling() const { return calling_; }
+
+  bool AnyIsCalled() const;
   bool AnyWantsEvents() const;
 
   void Deliver(std::span<const Event> events);
@@ -52,8 +61,11 @@ class Subscriptions {
   std::function<void(std::string_view)> on_failure_;
   std::vector<std::shared_ptr<Subscription>> all_;
   std::vector<Event> chosen_;
+  std::atomic<bool> restricted_{false};
+  std::atomic<const Listener*> only_{nullptr};
+  std::atomic<const Listener*> calling_{nullptr};
 };
 
 }  // namespace strata::internal
 
-#endif  // STRATA_PROFILER_COLLECTOR_SUBSCRIPTIONS_H_
+#endif  // STRATA_PROFILER_TREE_SUBSCRIPTIONS_H_

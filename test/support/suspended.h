@@ -1,5 +1,5 @@
-#ifndef STRATA_TEST_PROCESS_SUSPENDED_H_
-#define STRATA_TEST_PROCESS_SUSPENDED_H_
+#ifndef STRATA_TEST_SUPPORT_SUSPENDED_H_
+#define STRATA_TEST_SUPPORT_SUSPENDED_H_
 
 #include <coroutine>
 
@@ -23,4 +23,4 @@ struct Suspended {
 
 }  // namespace strata::test
 
-#endif  // STRATA_TEST_PROCESS_SUSPENDED_H_
+#endif  // STRATA_TEST_SUPPORT_SUSPENDED_H_

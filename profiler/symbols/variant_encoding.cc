@@ -159,13 +159,15 @@ OpVariant DecodeVariant(std::string_view encoded) {
     encoded.remove_prefix(std::min(encoded.size(), WordsFor(size) * 8));
     return taken;
   };
+  const auto take_word = [&take] {
+    return LoadBytes<uint64_t>(&take(8).front());
+  };
   OpVariant variant;
   while (encoded.size() >= sizeof(Head)) {
-    const auto head = std::bit_cast<Head>(LoadBytes<uint64_t>(take(8).data()));
+    const auto head = std::bit_cast<Head>(take_word());
     std::vector<int64_t> numbers;
     while (numbers.size() < head.number_count && encoded.size() >= 8) {
-      numbers.push_back(
-          static_cast<int64_t>(LoadBytes<int64_t>(take(8).data())));
+      numbers.push_back(static_cast<int64_t>(take_word()));
     }
     std::string first(take(head.first_size));
     std::string second(take(head.second_size));

@@ -77,8 +77,8 @@ class Replay {
   void On(const SegmentEntry& segment);
   void On(const BlockEntry& block);
   void On(const ExcerptEntry& excerpt);
-  void On(const StreamEntry& stream);
-  void On(const WordsEntry& words);
+  void On(const StreamEntry& entry);
+  void On(const WordsEntry& entry);
   void On(const RenameEntry& rename);
   void On(const StreamEndEntry& end);
   void On(const LossesEntry& losses);

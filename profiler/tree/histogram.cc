@@ -20,6 +20,10 @@ Entry MakeEntry(uint64_t bucket, uint64_t count) {
 
 uint64_t BucketIn(const Entry& entry) { return entry.bucket; }
 
+int64_t CountIn(const Entry& entry) {
+  return static_cast<int64_t>(entry.count);
+}
+
 std::vector<Entry> Sum(const std::vector<Entry>& a,
                        const std::vector<Entry>& b) {
   std::vector<Entry> sum;
@@ -41,8 +45,8 @@ std::vector<Entry> Sum(const std::vector<Entry>& a,
 // The run of entries that is most worth a window. Each saves its place in the
 // list, and more if it is often hit; each bucket spanned costs a count.
 std::span<const Entry> BestRun(std::span<const Entry> entries) {
-  int64_t total = 0;
-  for (const Entry& entry : entries) total += entry.count;
+  int64_t total = 1;
+  for (const Entry& entry : entries) total += CountIn(entry);
   std::span<const Entry> best;
   int64_t best_gain = 0;
   int64_t gain = 0;
@@ -55,7 +59,7 @@ std::span<const Entry> BestRun(std::span<const Entry> entries) {
       gain = 0;
       first = last;
     }
-    const int64_t count = entries[last].count;
+    const int64_t count = CountIn(entries[last]);
     gain += int64_t{sizeof(Entry)} + std::min(count / 4, 8192 * count / total);
     if (gain > best_gain) {
       best_gain = gain;
@@ -122,7 +126,7 @@ int64_t Histogram::ValueAt(const std::vector<Entry>& entries, int64_t rank) {
   uint64_t bucket = 0;
   for (const Entry& entry : entries) {
     bucket = entry.bucket;
-    rank -= entry.count;
+    rank -= CountIn(entry);
     if (rank <= 0) break;
   }
   const uint64_t shift = std::max<uint64_t>(bucket >> kOctaveBits, 1) - 1;

@@ -143,7 +143,7 @@ class TreeState {
   }
   void AddMeasurement(Cell& cell, const Execution& execution, SiteId metric,
                       double value, int64_t at_ns);
-  void AddCounterValue(SiteId counter, int64_t sequence, double value,
+  void AddCounterValue(SiteId site, int64_t sequence, double value,
                        const Execution& within, int64_t at_ns);
   // Stops waiting for counter values that are missing.
   void FinishCounters();

@@ -17,7 +17,6 @@
 namespace strata::test {
 namespace {
 
-using testing::ElementsAre;
 using testing::IsEmpty;
 
 TEST(FiguresTest, AreExact) {

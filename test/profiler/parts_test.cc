@@ -82,7 +82,7 @@ TEST(CalibratorTest, AJumpOfTheCounterLeavesItsRateAlone) {
     machine.JumpTicks(jump);
     for (int pass = 0; pass < 100; ++pass) {
       machine.RunFor(kPassNs);
-      ASSERT_NEAR(machine.last_interval_ns(), kPassNs, kPassNs / 1000);
+      ASSERT_NEAR(machine.last_interval_ns(), kPassNs, kPassNs * 0.001);
     }
   }
 }

@@ -51,7 +51,7 @@ TEST_F(FlightRecorderTest, SavesTheLatestEventsWhileTheTreeCoversAll) {
   ASSERT_TRUE(recording.profiler().SaveTrace(path_).ok());
 
   EXPECT_EQ(At(recording.Snapshot(), {"serve", "request"}).count, kRequests);
-  EXPECT_NEAR(std::filesystem::file_size(path_), kWindow, kWindow / 2);
+  EXPECT_NEAR(std::filesystem::file_size(path_), kWindow, kWindow * 0.5);
   const EventTree saved = Read(path_);
   EXPECT_THAT(Paths(saved), ElementsAre("serve", "serve/request",
                                         "serve/request/op", "serve/last"));

@@ -68,6 +68,8 @@ add_library(strata::strata ALIAS strata)
 target_compile_features(strata PUBLIC cxx_std_20)
 target_include_directories(strata PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(strata PRIVATE Threads::Threads)
+# A trace's numbers may be anything, and sums of them must not be undefined.
+target_compile_options(strata PRIVATE -fwrapv)
 # Threads keep pointers into the library, so it is never unloaded.
 target_link_options(strata PRIVATE LINKER:-z,nodelete
                     LINKER:-Bsymbolic-functions)

@@ -25,6 +25,7 @@ set(abseil absl::flat_hash_map absl::str_format absl::strings)
 target_include_directories(strata_reporting
                            PUBLIC $<TARGET_PROPERTY:strata,INCLUDE_DIRECTORIES>)
 target_link_libraries(strata_reporting PUBLIC ${abseil})
+target_compile_options(strata_reporting PUBLIC -fwrapv) # As for the library.
 set_target_properties(
   strata_reporting
   PROPERTIES CXX_VISIBILITY_PRESET hidden

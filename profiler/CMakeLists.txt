@@ -51,5 +51,3 @@ target_include_directories(strata PRIVATE ${STRATA_ZSTD_INCLUDE_DIR})
 target_link_libraries(
   strata PRIVATE absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::str_format
                  absl::strings ${STRATA_ZSTD_LIBRARY})
-# A trace's ticks may be anything, and sums of them must not be undefined.
-target_compile_options(strata PRIVATE -fwrapv)

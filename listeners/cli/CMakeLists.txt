@@ -36,6 +36,13 @@ set_target_properties(
 # Optimizing CLI11 takes long and gains nothing.
 set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O0)
 
+if(STRATA_SANITIZE)
+  # RapidJSON 1.1.0 adds to a null pointer before its stack's first allocation.
+  set_source_files_properties(
+    ../render/json_renderer.cc PROPERTIES COMPILE_OPTIONS
+                                          -fno-sanitize=pointer-overflow)
+endif()
+
 if(STRATA_INSTALL)
   file(RELATIVE_PATH to_library ${CMAKE_INSTALL_FULL_BINDIR}
        ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -17,7 +17,6 @@
 #include <string>
 #include <string_view>
 #include <system_error>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -84,7 +83,7 @@ Collector::Collector(std::shared_ptr<Channel> channel)
 
 Collector::~Collector() {
   // Only if a listener destroyed the Profiler: this is then that very thread.
-  if (thread_.joinable()) thread_.detach();
+  if (thread_) pthread_detach(*thread_);
 }
 
 bool Collector::orphaned() const { return fork_count_ != ForkCount(); }
@@ -102,7 +101,7 @@ Status Collector::Start(Options options,
     return {Status::Code::kFailedPrecondition,
             "the profiler is already running; stop it first"};
   }
-  if (thread_.joinable()) thread_.join();
+  JoinThread();
 
   const auto live = channel_->LiveThreads();
   builder_.RetireThreads([&live](uint32_t id) { return !live.contains(id); });
@@ -117,18 +116,40 @@ Status Collector::Start(Options options,
                  [this] { return CpuNanos(); });
   out_of_memory_ = false;
   takes_tasks_ = true;
-  try {
-    const SignalsBlocked blocked;
-    thread_ = std::thread([self = shared_from_this()] { self->Work(); });
-  } catch (const std::system_error& error) {
+  if (const int error = StartThread(); error != 0) {
     takes_tasks_ = false;
     drain_->Finish();
     drain_.reset();
     return {Status::Code::kUnavailable,
-            absl::StrCat("cannot start the collector thread: ", error.what())};
+            absl::StrCat("cannot start the collector thread: ",
+                         std::generic_category().message(error))};
   }
   channel_->SetRecording(recording_);
   return {};
+}
+
+// Not a std::thread, whose state a forked child's leak checker would report.
+int Collector::StartThread() {
+  const SignalsBlocked blocked;
+  for_thread_ = shared_from_this();
+  const auto work = [](void* collector) -> void* {
+    const std::shared_ptr<Collector> self =
+        std::move(static_cast<Collector*>(collector)->for_thread_);
+    self->Work();
+    return nullptr;
+  };
+  pthread_t thread = {};
+  const int error = pthread_create(&thread, nullptr, work, this);
+  if (error == 0) {
+    thread_ = thread;
+  } else {
+    for_thread_ = nullptr;
+  }
+  return error;
+}
+
+void Collector::JoinThread() {
+  if (thread_) pthread_join(*std::exchange(thread_, std::nullopt), nullptr);
 }
 
 void Collector::EndRecording() {
@@ -144,7 +165,7 @@ void Collector::Stop() {
   }
   const std::lock_guard control(control_);
   EndRecording();
-  if (thread_.joinable()) thread_.join();
+  JoinThread();
   recording_ = nullptr;
 }
 
@@ -185,7 +206,7 @@ void Collector::Run(absl::FunctionRef<void()> task) {
     }
   }
   mailbox.unlock();
-  if (thread_.joinable()) thread_.join();
+  JoinThread();
   task();
 }
 

@@ -1,6 +1,8 @@
 #ifndef STRATA_PROFILER_COLLECTOR_COLLECTOR_H_
 #define STRATA_PROFILER_COLLECTOR_COLLECTOR_H_
 
+#include <pthread.h>
+
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
@@ -8,7 +10,6 @@
 #include <mutex>
 #include <optional>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -58,6 +59,9 @@ class Collector : public std::enable_shared_from_this<Collector> {
   bool OnOwnThread() const;
   // Runs `task` with all earlier events collected and nothing else running.
   void Run(absl::FunctionRef<void()> task);
+  // Returns an error number, or zero.
+  int StartThread();
+  void JoinThread();
   void EndRecording();
 
   // The rest run in a task, or on the collector's thread.
@@ -76,7 +80,9 @@ class Collector : public std::enable_shared_from_this<Collector> {
 
   // Admits one other thread at a time. Never taken by the collector's thread.
   std::mutex control_;
-  std::thread thread_;
+  std::optional<pthread_t> thread_;
+  // The thread takes this, in case a listener destroys the Profiler.
+  std::shared_ptr<Collector> for_thread_;
   std::shared_ptr<Recording> recording_;  // That of `thread_`.
 
   std::mutex mailbox_;

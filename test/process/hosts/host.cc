@@ -74,10 +74,12 @@ void ExitFromAWorker() {
 
 // The process is to end with the worker, which outlives the main thread.
 void LeaveMainToAWorker() {
-  std::thread([main_thread = pthread_self()] {
-    pthread_join(main_thread, nullptr);
+  static std::latch leaving(1);
+  std::thread([] {
+    leaving.wait();
     STRATA_SCOPE("after main");
   }).detach();
+  leaving.count_down();
   pthread_exit(nullptr);
 }
 

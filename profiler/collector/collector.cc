@@ -185,6 +185,9 @@ void Collector::StopAtExit(const Listener* listener) {
       return;
     }
   }
+  mailbox.unlock();
+  if (const std::unique_lock control(control_, std::try_to_lock); control)
+    JoinThread();
 }
 
 void Collector::Run(absl::FunctionRef<void()> task) {

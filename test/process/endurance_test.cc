@@ -284,6 +284,8 @@ TEST_P(EnduranceTest, TheCollectorTakesNoneOfTheHostsSignals) {
     // Once this thread blocks one, any other that does not is killed by it.
     for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGPROF,
                              SIGUSR1, SIGUSR2, SIGRTMIN}) {
+      if (STRATA_TSAN && signal == SIGPIPE)
+        continue;  // Its own thread takes it.
       sigset_t one;
       sigemptyset(&one);
       sigaddset(&one, signal);

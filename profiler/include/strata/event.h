@@ -17,6 +17,12 @@ enum class EventKind : std::uint8_t {
   kMark,
   kCounter,
   kMeasurement,
+  // From a memory pool, which is their label. They come in the order in which
+  // they happened, in batches after the other events of that time.
+  kAllocation,
+  kFree,
+  kFreeAll,  // Also when the pool is destroyed.
+  kAnnotation,
 };
 
 // One thing that happened, placed in the tree.
@@ -64,6 +70,19 @@ struct Event {
   std::string_view metric = {};
   std::string_view unit = {};
   double value = 0;
+
+  // Memory events only. `node` is the scope that was open, and for a free
+  // `duration_ns` is the block's lifetime.
+  struct Memory {
+    std::uint64_t address = 0;
+    std::int64_t bytes = 0;
+    std::int64_t live_bytes = 0;  // Of the pool, afterwards.
+    // Its name is the tag or the annotation. Null for kFreeAll, and for a free
+    // of no known block, whose size is unknown.
+    const Label* tag = nullptr;
+    const Label* policy = nullptr;  // Its name. Null unless it is a swap.
+  };
+  Memory memory = {};
 };
 
 }  // namespace strata

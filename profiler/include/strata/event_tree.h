@@ -14,6 +14,7 @@
 
 #include "strata/base.h"
 #include "strata/label.h"
+#include "strata/memory_profile.h"
 
 namespace strata {
 
@@ -146,6 +147,10 @@ enum class DiagnosticKind : std::uint8_t {
   kTraceNotClosed,  // Its program died. The message says if events are missing.
   kTraceInProgress,
   kTraceIsExcerpt,  // From a flight recorder: earlier events were not kept.
+  // These arise from memory pools.
+  kUnmatchedFree,
+  kDoubleAllocation,
+  kFailedAllocation,
 };
 
 // Something that makes the figures less than the whole truth.
@@ -175,6 +180,7 @@ struct Summary {
 struct EventTree : Tree {
   std::vector<ThreadTree> threads = {};
   std::vector<Metric> counters = {};
+  MemoryProfile memory = {};
   Summary summary = {};
   std::vector<Diagnostic> diagnostics = {};
 

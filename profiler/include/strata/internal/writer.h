@@ -39,7 +39,9 @@ struct Writer {
 STRATA_API extern __thread Writer* current_writer
     __attribute__((tls_model("initial-exec")));
 
-// Bit N is set while some profiler records Detail N.
+// Bit N is set while some profiler records Detail N, and kRunningBit while one
+// runs at all.
+inline constexpr std::uint32_t kRunningBit = 8;
 STRATA_API extern std::uint32_t recording_details;
 
 STRATA_INLINE bool AnyoneRecords(Detail detail) noexcept {
@@ -47,6 +49,11 @@ STRATA_INLINE bool AnyoneRecords(Detail detail) noexcept {
   // raced with Start().
   return (__atomic_load_n(&recording_details, __ATOMIC_RELAXED) &
           (1U << static_cast<int>(detail))) != 0;
+}
+
+STRATA_INLINE bool AnyoneRuns() noexcept {
+  return (__atomic_load_n(&recording_details, __ATOMIC_RELAXED) &
+          kRunningBit) != 0;
 }
 
 struct SplitTick {

@@ -18,6 +18,7 @@ target_sources(
           recorder/interning.cc
           recorder/ring.cc
           recorder/scopes.cc
+          recorder/start_hooks.cc
           recorder/stream.cc
           recorder/switches.cc
           recorder/this_thread.cc
@@ -40,6 +41,8 @@ target_sources(
           tree/event_tree.cc
           tree/histogram.cc
           tree/links.cc
+          tree/memory_ledger.cc
+          tree/pool_ledger.cc
           tree/stream_folder.cc
           tree/stream_records.cc
           tree/subscriptions.cc
@@ -49,5 +52,5 @@ target_sources(
           tree/tree_state.cc)
 target_include_directories(strata PRIVATE ${STRATA_ZSTD_INCLUDE_DIR})
 target_link_libraries(
-  strata PRIVATE absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::str_format
+  strata PRIVATE absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::node_hash_map absl::str_format
                  absl::strings ${STRATA_ZSTD_LIBRARY})

@@ -19,6 +19,7 @@
 #include "profiler/collector/collector.h"
 #include "profiler/recorder/channel.h"
 #include "profiler/recorder/chunk_pool.h"
+#include "profiler/recorder/start_hooks.h"
 #include "profiler/recorder/this_thread.h"
 
 namespace strata {
@@ -166,13 +167,22 @@ Collector& Profiler::collector() const {
 Status Profiler::Start(Options options) {
   if (Status status = CheckOptions(options); !status.ok()) return status;
   Collector& own = collector();
-  if (options.trace_path.empty()) return own.Start(std::move(options), nullptr);
-  // The program, or a child that inherits the path, may change its folder.
-  std::error_code error;
-  const auto absolute = std::filesystem::absolute(options.trace_path, error);
-  if (!error) options.trace_path = absolute;
-  const bool is_global = own.channel().id() == Channel::kGlobalId;
-  return own.Start(std::move(options), is_global ? RestartInChild : nullptr);
+  const uint32_t channel = own.channel().id();
+  const bool traces = !options.trace_path.empty();
+  if (traces) {
+    // The program, or a child that inherits the path, may change its folder.
+    std::error_code error;
+    const auto absolute = std::filesystem::absolute(options.trace_path, error);
+    if (!error) options.trace_path = absolute;
+  }
+  Status status = own.Start(
+      std::move(options),
+      traces && channel == Channel::kGlobalId ? RestartInChild : nullptr);
+  // A forked child restarts from inside a macro, perhaps under a lock that a
+  // hook would take.
+  if (status.ok() && !internal::IsRestartingAfterFork())
+    internal::RunStartHooks(channel);
+  return status;
 }
 
 void Profiler::Stop() { collector().Stop(); }

@@ -144,6 +144,11 @@ void Drain::Pass(absl::FunctionRef<void()> after_fold) {
       if (!source.drained) folded |= FoldFrom(source, after_fold);
     }
   }
+  if (builder_.Settle()) {
+    Trace(SettleEntry{});
+    recording_->progress.fetch_add(1, std::memory_order_relaxed);
+    after_fold();
+  }
   if (trace_) trace_->set_earliest_tick(poll_tick);
   if (RingFileHeader* header = recording_->chunks->header())
     header->alive_tick = poll_tick;

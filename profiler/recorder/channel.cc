@@ -123,7 +123,7 @@ Detail Channel::detail() const {
 
 uint32_t Channel::details() const {
   const LibraryLock lock;
-  return details_;
+  return details_ & ~kRunningBit;
 }
 
 void Channel::Close() {
@@ -208,11 +208,13 @@ void Channel::Announce(bool recording_changed) {
                           open_steps_in_range_ > 0 || between_steps_in_range_;
     details = DetailsUpTo(in_range ? detail_ : Detail::kSteps);
   }
+  if (recording_ != nullptr) details |= kRunningBit;
   if (std::exchange(details_, details) == details && !recording_changed) return;
 
   for (Stream* stream : streams_) stream->MarkStale();
   // Any scope is to reach the library, and restart the recording.
-  if (inherited != nullptr) details |= DetailsUpTo(Detail::kOperators);
+  if (inherited != nullptr)
+    details |= DetailsUpTo(Detail::kOperators) | kRunningBit;
   for (const auto& [id, channel] : ChannelsById()) details |= channel->details_;
   __atomic_store_n(&recording_details, details, __ATOMIC_RELAXED);
 }

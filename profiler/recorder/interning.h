@@ -24,7 +24,7 @@ STRATA_INLINE Tag QuickIntern(LocationId location, Text name, const Op& op) {
   return InternNew(location, name, op);
 }
 
-// A measurement or counter.
+// A measurement or counter, or any other pair of strings that has no location.
 SiteId InternMetric(Text name, Text unit) noexcept;
 
 VariantId InternVariant(const Op& op) noexcept;

@@ -51,6 +51,7 @@ enum class RecordKind : uint8_t {
   kRelease,
   kMark,
   kCounter,
+  kMemory,
 };
 
 // Starts every record, and is the whole of one with no body.
@@ -149,6 +150,34 @@ struct CounterValue {
   int64_t sequence = 0;  // From 1 per counter, across threads.
 };
 
+// Traces store these numbers.
+enum class MemoryOp : uint8_t {
+  kAllocate,
+  kFree,
+  kDeclare,  // A block from before the recording.
+  kFail,
+  kSwapIn,  // The tag's type is the policy, here and in the next.
+  kSwapOut,
+  kFreeAll,
+  kDestroy,
+  kReserve,
+  kAnnotate,
+  kTrackStart,
+  kTrackStop,  // Comes while its scope's instruments report.
+};
+
+// Value: the pool's site, whose label's type is its parent.
+struct MemoryRecord {
+  static constexpr RecordKind kKind = RecordKind::kMemory;
+  int64_t tick = 0;
+  // From 1 per pool, across threads, above a MemoryOp in the low byte.
+  int64_t sequence_and_op = 0;
+  uint64_t address = 0;
+  int64_t bytes = 0;
+  // Which object of that name in the high half, and a site in the low.
+  uint64_t instance_and_tag = 0;
+};
+
 template <typename Body>
 inline constexpr uint8_t kBodyWords = sizeof(Body) / sizeof(Word);
 inline constexpr size_t kMaxBodyWords = kBodyWords<SpanBegin>;
@@ -166,7 +195,7 @@ struct RecordLayout {
   bool starts_with_tick = false;
   bool value_is_site = false;
   int traits_word = -1;
-  int metric_word = -1;
+  int site_word = -1;  // In its low half.
 };
 
 constexpr RecordLayout LayoutOf(RecordKind kind) {
@@ -198,6 +227,9 @@ constexpr RecordLayout LayoutOf(RecordKind kind) {
       return {kBodyWords<InstantMark>, true, true};
     case kCounter:
       return {kBodyWords<CounterValue>, true, true};
+    case kMemory:
+      return {kBodyWords<MemoryRecord>, true, true, -1,
+              kBodyWords<MemoryRecord> - 1};
   }
   return {};
 }

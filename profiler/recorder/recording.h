@@ -51,7 +51,7 @@ struct Recording {
 
   // Guarded by LibraryLock.
   std::vector<std::shared_ptr<Stream>> new_streams;  // Not yet collected.
-  Sequences counter_sequences;
+  Sequences shared_sequences;
 
   std::atomic<bool> stopped{false};
   // What no stream could record, for want of memory.

@@ -102,7 +102,8 @@ void Stream::Detach() {
   last_step_ = {};
   ResumeSampling();
   linked_at_ = {};
-  counter_sequences_.clear();
+  shared_sequences_.clear();
+  last_shared_ = nullptr;
   UpdateLimit();
 }
 
@@ -242,11 +243,10 @@ Sequence* Stream::StepSequence(SiteId site) noexcept {
   });
 }
 
-Sequence* Stream::CounterSequence(SiteId site) noexcept {
-  return CachedSequence(counter_sequences_, site,
-                        [this](SiteId counter) -> auto& {
-                          return recording_->counter_sequences[counter];
-                        });
+Sequence* Stream::FindSharedSequence(SiteId site) noexcept {
+  return CachedSequence(shared_sequences_, site, [this](SiteId id) -> auto& {
+    return recording_->shared_sequences[id];
+  });
 }
 
 }  // namespace strata::internal

@@ -61,6 +61,8 @@ class Stream : public Writer, public std::enable_shared_from_this<Stream> {
 
   void SetThreadName(SiteId name);
 
+  bool silent() const { return silent_; }
+
   // While muted, only steps pass the gate.
   bool muted() const { return muted_; }
   void SetMuted(bool muted);
@@ -132,7 +134,14 @@ class Stream : public Writer, public std::enable_shared_from_this<Stream> {
 
   // Null without memory.
   Sequence* StepSequence(SiteId site) noexcept;
-  Sequence* CounterSequence(SiteId site) noexcept;
+  // Orders the records of one counter or pool across threads.
+  Sequence* SharedSequence(SiteId site) noexcept {
+    if (site != last_shared_site_ || last_shared_ == nullptr) [[unlikely]] {
+      last_shared_ = FindSharedSequence(site);
+      last_shared_site_ = site;
+    }
+    return last_shared_;
+  }
 
   // Also for the collector.
 
@@ -153,6 +162,7 @@ class Stream : public Writer, public std::enable_shared_from_this<Stream> {
   Word* ReserveSlowly(size_t words, Urgency urgency) noexcept;
   // Returns whether at most `chunks` are in use by then.
   bool WaitForRoom(size_t chunks) noexcept;
+  Sequence* FindSharedSequence(SiteId site) noexcept;
   void UpdateLimit();
   void DrawRandom();
   template <typename Find>
@@ -162,6 +172,8 @@ class Stream : public Writer, public std::enable_shared_from_this<Stream> {
   std::shared_ptr<Recording> recording_;
   Word* chunk_end_ = nullptr;
   LastStep last_step_;
+  SiteId last_shared_site_ = kOtherSite;
+  Sequence* last_shared_ = nullptr;
   uint64_t random_ = 0;
   bool constrained_ = true;  // Detached, dropping, or over the ring's size.
   bool over_size_ = false;
@@ -177,7 +189,7 @@ class Stream : public Writer, public std::enable_shared_from_this<Stream> {
   // Where the ring stood after the last LinkOpenScope().
   std::pair<uint64_t, const Word*> linked_at_;
   SequenceCache step_sequences_;
-  SequenceCache counter_sequences_;
+  SequenceCache shared_sequences_;
   const std::shared_ptr<Channel> channel_;
   const uint32_t thread_id_;
 

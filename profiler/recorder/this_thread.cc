@@ -185,6 +185,8 @@ uint32_t BoundChannel() noexcept { return state.bound; }
 
 void SilenceThisThread() noexcept { state.silent = true; }
 
+bool IsRestartingAfterFork() noexcept { return state.restarting; }
+
 uint32_t ForkCount() noexcept { return fork_count; }
 
 }  // namespace strata::internal

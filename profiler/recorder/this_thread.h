@@ -53,6 +53,8 @@ uint32_t BoundChannel() noexcept;
 // For a collector, before anything else: its scopes are not recorded.
 void SilenceThisThread() noexcept;
 
+bool IsRestartingAfterFork() noexcept;
+
 // How many forks lie between this process and the one that loaded the library.
 uint32_t ForkCount() noexcept;
 

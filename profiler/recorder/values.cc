@@ -62,7 +62,7 @@ void Count(Text name, Number<double> value, Text unit) noexcept {
   Stream* stream = AdmittingStream(DetailBit(Detail::kLayers));
   if (stream == nullptr || !value.known()) return;
   const SiteId counter = InternMetric(name, unit);
-  Sequence* sequence = stream->CounterSequence(counter);
+  Sequence* sequence = stream->SharedSequence(counter);
   // Room comes before the number, so that a drop leaves no gap in the order.
   if (sequence != nullptr &&
       stream->ReserveRecord<CounterValue>(Urgency::kDroppable)) {

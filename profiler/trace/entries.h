@@ -147,6 +147,11 @@ struct RecoveredEntry {
   STRATA_FIELDS()
 };
 
+// Every stream has been read up to the same moment.
+struct SettleEntry {
+  STRATA_FIELDS()
+};
+
 // Last in the last block.
 struct EndEntry {
   static constexpr uint8_t kStopped = 0;
@@ -158,10 +163,11 @@ struct EndEntry {
 };
 
 // An entry is stored as its index here, then its fields.
-using Entry = std::variant<StartEntry, ClockEntry, SegmentEntry, BlockEntry,
-                           ExcerptEntry, StreamEntry, WordsEntry, RenameEntry,
-                           StreamEndEntry, LossesEntry, DiagnosticEntry,
-                           ResetEntry, ProgressEntry, RecoveredEntry, EndEntry>;
+using Entry =
+    std::variant<StartEntry, ClockEntry, SegmentEntry, BlockEntry, ExcerptEntry,
+                 StreamEntry, WordsEntry, RenameEntry, StreamEndEntry,
+                 LossesEntry, DiagnosticEntry, ResetEntry, ProgressEntry,
+                 RecoveredEntry, EndEntry, SettleEntry>;
 
 // Symbols have a column of their own, stored the same way.
 

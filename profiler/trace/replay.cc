@@ -254,16 +254,24 @@ void Replay::On(const RecoveredEntry& /*recovered*/) {
 
 void Replay::On(const EndEntry& end) { ending_ = end.how; }
 
+void Replay::On(const SettleEntry& /*settle*/) {
+  builder_.Settle();
+  DeliverEvents();
+}
+
 EventTree Replay::Finish() {
   FoldRecovered();
   if (ending_ == EndEntry::kStopped) {
     builder_.EndRecording(now_tick_);
   } else {
-    builder_.FinishCounters();
+    builder_.FinishMerges();
   }
   DeliverEvents();
   const auto snapshot = [this] {
     EventTree tree = builder_.Snapshot(now_tick_, clock_read_ps_);
+    tree.memory.exact = tree.memory.exact &&
+                        tree.CountOf(DiagnosticKind::kTraceDamaged) == 0 &&
+                        ending_ < EndEntry::kDiedWithLoss;
     tree.summary.program = summary_.program;
     tree.summary.process_id = summary_.process_id;
     tree.summary.clock = summary_.clock;

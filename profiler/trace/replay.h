@@ -87,6 +87,7 @@ class Replay {
   void On(const ProgressEntry& progress);
   void On(const RecoveredEntry& recovered);
   void On(const EndEntry& end);
+  void On(const SettleEntry& settle);
 
   const ReadOptions& options_;
   TreeBuilder builder_{Symbols::OfProcess()};

@@ -61,8 +61,9 @@ void MapBody(const RecordLayout& layout, const SymbolMap& symbols, Word* body) {
     Word& traits = body[layout.traits_word];
     traits = Word{symbols.Variant(HighHalf(traits))} << 32 | LowHalf(traits);
   }
-  if (layout.metric_word >= 0) {
-    body[layout.metric_word] = symbols.Site(LowHalf(body[layout.metric_word]));
+  if (layout.site_word >= 0) {
+    Word& site = body[layout.site_word];
+    site = Word{HighHalf(site)} << 32 | symbols.Site(LowHalf(site));
   }
 }
 

@@ -25,7 +25,8 @@ std::pair<const char*, std::string> Wording(DiagnosticKind kind) {
               "dropped on a full ring; the time counts as the parent's own"};
     case kDroppedRecords:
       return {"other record",
-              "(spans, marks, counters, measurements, contexts) dropped on a "
+              "(spans, marks, counters, measurements, contexts, memory) "
+              "dropped on a "
               "full ring"};
     case kTooManyNames:
       return {"call",
@@ -72,13 +73,27 @@ std::pair<const char*, std::string> Wording(DiagnosticKind kind) {
           "value",
           "ignored for not being finite, or being a negative amount of work"};
     case kOutOfOrder:
-      return {"counter value", "taken out of order, after a long delay"};
+      return {"counter or memory event",
+              "taken out of order, after a long delay"};
     case kInstrumentFailed:
       return {"exception", "caught from an instrument"};
     case kListenerFailed:
       return {"exception", "caught from a listener"};
     case kOutOfMemory:
       return {"allocation", "failed in the profiler; events are missing"};
+    case kUnmatchedFree:
+      return {
+          "free",
+          "of no live block: one from before the recording, or freed twice"};
+    case kDoubleAllocation:
+      return {"allocation",
+              "at a live address; the earlier block was taken as freed"};
+    case kFailedAllocation:
+      return {"allocation", "with a null pointer or a negative size"};
+    case kTooManyOwners:
+      return {
+          "allocation",
+          "charged to \"(other)\", past the limit on paths and tags in a pool"};
     default:
       return {nullptr, ""};
   }

@@ -1,12 +1,14 @@
 #ifndef STRATA_PROFILER_TREE_ORDERED_MERGE_H_
 #define STRATA_PROFILER_TREE_ORDERED_MERGE_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <queue>
-#include <utility>
+#include <deque>
+#include <memory>
 #include <vector>
+
+#include "strata/base.h"
 
 namespace strata::internal {
 
@@ -17,12 +19,13 @@ template <typename Item>
 class OrderedMerge {
  public:
   // Past this many waiting items, the missing ones are no longer waited for.
-  static constexpr size_t kMaxWaiting = size_t{1} << 20;
+  static constexpr size_t kMaxWaiting = size_t{1} << 22;
 
   // Calls `emit` on each item whose turn has come. Returns false if this one's
   // turn had passed; it is emitted all the same.
   template <typename Emit>
-  bool Push(int64_t sequence, const Item& item, const Emit& emit) {
+  STRATA_INLINE bool Push(int64_t sequence, const Item& item,
+                          const Emit& emit) {
     if (sequence < next_) {
       emit(item);
       return false;
@@ -31,40 +34,79 @@ class OrderedMerge {
       emit(item);
       ++next_;
     } else {
-      waiting_.push({sequence, item});
+      Wait(sequence, item);
     }
-    while (!waiting_.empty() && (waiting_.top().sequence <= next_ ||
-                                 waiting_.size() > kMaxWaiting)) {
-      EmitFirst(emit);
-    }
+    if (waiting_ > 0) EmitReady(emit);
     return true;
+  }
+
+  // Takes the numbers below all that wait as lost, and goes on from there.
+  template <typename Emit>
+  void SkipMissing(const Emit& emit) {
+    if (waiting_ > 0) next_ = runs_.front()->front().sequence;
+    EmitReady(emit);
   }
 
   // Emits whatever waits, and expects number 1 next.
   template <typename Emit>
   void Finish(const Emit& emit) {
-    while (!waiting_.empty()) EmitFirst(emit);
+    while (waiting_ > 0) EmitFirst(emit);
     next_ = 1;
   }
 
  private:
   struct Waiting {
-    bool operator>(const Waiting& other) const {
-      return sequence > other.sequence;
-    }
     int64_t sequence;
     Item item;
   };
+  // A thread's items come in ascending order, so there are few of these.
+  using Run = std::deque<Waiting>;
+
+  static bool StartsLater(const std::unique_ptr<Run>& a,
+                          const std::unique_ptr<Run>& b) {
+    return a->front().sequence > b->front().sequence;
+  }
+
+  void Wait(int64_t sequence, const Item& item) {
+    if (last_run_ != nullptr && last_run_->back().sequence < sequence) {
+      last_run_->push_back({sequence, item});
+    } else {
+      last_run_ =
+          runs_.emplace_back(std::make_unique<Run>(1, Waiting{sequence, item}))
+              .get();
+      std::ranges::push_heap(runs_, StartsLater);
+    }
+    ++waiting_;
+  }
+
+  template <typename Emit>
+  void EmitReady(const Emit& emit) {
+    while (waiting_ > 0 && (runs_.front()->front().sequence <= next_ ||
+                            waiting_ > kMaxWaiting)) {
+      EmitFirst(emit);
+    }
+  }
 
   template <typename Emit>
   void EmitFirst(const Emit& emit) {
-    next_ = waiting_.top().sequence + 1;
-    emit(waiting_.top().item);
-    waiting_.pop();
+    std::ranges::pop_heap(runs_, StartsLater);
+    Run& run = *runs_.back();
+    next_ = run.front().sequence + 1;
+    emit(run.front().item);
+    run.pop_front();
+    --waiting_;
+    if (!run.empty()) {
+      std::ranges::push_heap(runs_, StartsLater);
+      return;
+    }
+    if (last_run_ == &run) last_run_ = nullptr;
+    runs_.pop_back();
   }
 
   int64_t next_ = 1;
-  std::priority_queue<Waiting, std::vector<Waiting>, std::greater<>> waiting_;
+  size_t waiting_ = 0;
+  std::vector<std::unique_ptr<Run>> runs_;  // A heap, by their first items.
+  Run* last_run_ = nullptr;
 };
 
 }  // namespace strata::internal

@@ -169,6 +169,7 @@ class StreamFolder {
   bool Apply(uint32_t stream, const LateMeasurement& late);
   bool Apply(uint32_t site, const InstantMark& mark);
   bool Apply(uint32_t site, const CounterValue& counter);
+  bool Apply(uint32_t pool, const MemoryRecord& record);
   template <typename Body>
   bool ApplyAs(RecordHeader header, const Word* body);
 

@@ -64,6 +64,8 @@ bool StreamFolder::FoldRecord(RecordHeader header, const Word* body) {
       return ApplyAs<InstantMark>(header, body);
     case CounterValue::kKind:
       return ApplyAs<CounterValue>(header, body);
+    case MemoryRecord::kKind:
+      return ApplyAs<MemoryRecord>(header, body);
   }
   return true;
 }
@@ -238,6 +240,27 @@ bool StreamFolder::Apply(uint32_t site, const CounterValue& counter) {
   within.left_out = false;
   state_.AddCounterValue(site, counter.sequence, counter.value, within,
                          Nanos(counter.tick));
+  return true;
+}
+
+bool StreamFolder::Apply(uint32_t pool, const MemoryRecord& record) {
+  MemoryItem item = {
+      .ns = Nanos(record.tick),
+      .address = record.address,
+      .bytes = record.bytes,
+      .instance = HighHalf(record.instance_and_tag),
+      .tag = LowHalf(record.instance_and_tag),
+      .within = {.id = state_.wants_events ? FullTop().call.execution.id : 0,
+                 .step = step_,
+                 .thread = thread_.key,
+                 .node = frames_[depth_].cell->node,
+                 .warmup = step_.warmup()},
+      .op = static_cast<MemoryOp>(record.sequence_and_op)};
+  if (item.op == MemoryOp::kTrackStop) {
+    item.within.node = kRootNode;
+    if (!reporting_.empty()) item.within = reporting_.back().execution;
+  }
+  state_.memory.Push(pool, record.sequence_and_op >> 8, item);
   return true;
 }
 

@@ -1,12 +1,14 @@
 #include "profiler/tree/tree_builder.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "profiler/base/wide_integers.h"
 #include "profiler/symbols/symbols.h"
 #include "profiler/tree/assemble.h"
@@ -30,6 +32,33 @@ std::optional<CallTime> TimeSoFar(const TreeState& state, const OpenSpan& span,
   }
   const int64_t ns = span.NanosUpTo(state.filter.Clip(now_ns), 0);
   return CallTime{ns, ns};
+}
+
+// Gives the merged tree a node for each owner of memory, even one whose calls
+// are no longer in the figures, and turns the owners' ids into indices.
+void AssembleWithOwners(const TreeState& state, std::vector<const Cell*> cells,
+                        EventTree& tree) {
+  absl::flat_hash_map<NodeId, size_t> indices;
+  for (const PoolProfile& pool : tree.memory.pools) {
+    for (const MemoryOwner& owner : pool.owners)
+      indices[static_cast<NodeId>(owner.node)];
+  }
+  std::vector<Cell> empty_cells(indices.size());
+  auto empty = empty_cells.begin();
+  for (const auto& [node, unused] : indices) {
+    empty->node = node;
+    cells.push_back(&*empty++);
+  }
+  static_cast<Tree&>(tree) = Assemble(state, std::move(cells));
+  for (size_t index = 0; index < tree.nodes.size() && !indices.empty();
+       ++index) {
+    const auto wanted = indices.find(tree.nodes[index].id);
+    if (wanted != indices.end()) wanted->second = index;
+  }
+  for (PoolProfile& pool : tree.memory.pools) {
+    for (MemoryOwner& owner : pool.owners)
+      owner.node = indices[static_cast<NodeId>(owner.node)];
+  }
 }
 
 // Fills in what is a sum over all nodes.
@@ -64,8 +93,9 @@ void TreeBuilder::BeginRecording(const FoldOptions& options, int64_t tick) {
     state_.threads.ClearChildTables();
   }
   state_.options = options;
+  state_.memory.BeginRecording();
   state_.timeline = {};
-  start_tick_ = first_tick_ = tick;
+  start_tick_ = state_.first_tick = tick;
 }
 
 void TreeBuilder::AddSegment(const Segment& segment) {
@@ -83,7 +113,7 @@ void TreeBuilder::SetFilter(FoldFilter filter, std::optional<int64_t> from_ns,
 }
 
 void TreeBuilder::PlaceTimeFilter() {
-  const auto place = [start_ns = Nanos(first_tick_)](int64_t ns) {
+  const auto place = [start_ns = Nanos(state_.first_tick)](int64_t ns) {
     return start_ns > 0 && ns > INT64_MAX - start_ns ? INT64_MAX
                                                      : start_ns + ns;
   };
@@ -94,6 +124,7 @@ void TreeBuilder::PlaceTimeFilter() {
 void TreeBuilder::EndRecording(int64_t tick) {
   for (const auto& [id, stream] : streams_) CutOpenScopes(stream, tick);
   EndStreamsAndSpans(tick);
+  state_.memory.EndRecording(state_.filter.Clip(Nanos(tick)));
   earlier_recordings_ns_ = RecordedNanos(tick);
   start_tick_.reset();
 }
@@ -101,6 +132,7 @@ void TreeBuilder::EndRecording(int64_t tick) {
 void TreeBuilder::SkipGap(int64_t tick) {
   for (const auto& [id, stream] : streams_) CutOpenScopes(stream, std::nullopt);
   EndStreamsAndSpans(tick);
+  state_.memory.NoteGap();
 }
 
 void TreeBuilder::EndStreamsAndSpans(int64_t tick) {
@@ -117,7 +149,7 @@ void TreeBuilder::EndStreamsAndSpans(int64_t tick) {
     }
   }
   state_.open_spans.clear();
-  state_.FinishCounters();
+  FinishMerges();
 }
 
 void TreeBuilder::AddLosses(int64_t scopes, int64_t records,
@@ -188,6 +220,7 @@ void TreeBuilder::Reset(int64_t tick) {
     span.earlier_ns += span.NanosUpTo(now_ns, 0);
     span.begin_ns = now_ns + span.begin_offset_ns;
   }
+  state_.memory.Reset(start_tick_ ? std::optional(now_ns) : std::nullopt);
   state_.last_execution_before_reset = state_.last_execution;
   if (start_tick_) start_tick_ = tick;
   earlier_recordings_ns_ = 0;
@@ -245,7 +278,10 @@ EventTree TreeBuilder::Snapshot(int64_t tick, int64_t clock_read_ps) const {
   });
   std::ranges::sort(tree.threads, {}, &ThreadTree::id);
   for (const auto& [node, cell] : open[nullptr]) all_cells.push_back(&cell);
-  static_cast<Tree&>(tree) = Assemble(state_, std::move(all_cells));
+  tree.memory = state_.memory.ToProfile(
+      start_tick_ ? std::optional(state_.filter.Clip(now_ns)) : std::nullopt,
+      RecordedNanos(tick));
+  AssembleWithOwners(state_, std::move(all_cells), tree);
 
   tree.counters = state_.Counters();
   tree.summary.running = start_tick_.has_value();

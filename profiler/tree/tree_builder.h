@@ -45,6 +45,14 @@ class TreeBuilder {
     state_.threads.RetireIf(has_exited);
   }
 
+  // Every stream has been folded up to the same moment. Returns whether that
+  // mattered.
+  bool Settle() {
+    if (!state_.memory.has_pending()) return false;
+    state_.memory.Settle();
+    return true;
+  }
+
   void AddDiagnostic(DiagnosticKind kind, int64_t count = 1,
                      std::string_view example = {}) {
     state_.diagnostics.Add(kind, count, example);
@@ -73,6 +81,7 @@ class TreeBuilder {
   void BeginExcerpt(int64_t tick, int64_t warmup_calls) {
     start_tick_ = excerpt_tick_ = tick;
     state_.options.warmup_calls = warmup_calls;
+    state_.memory.NoteGap();
   }
   // Words are missing after `tick`: ends all streams, to be added again.
   void SkipGap(int64_t tick);
@@ -83,7 +92,11 @@ class TreeBuilder {
   StreamFolder* FindStream(uint32_t id);
   size_t frame_count() const { return state_.frame_count; }
   int64_t LastTick() const;
-  void FinishCounters() { state_.FinishCounters(); }
+  // No more words will come: what waits for missing ones goes ahead.
+  void FinishMerges() {
+    state_.FinishCounters();
+    state_.memory.Finish();
+  }
 
   void set_wants_events(bool wanted) { state_.wants_events = wanted; }
   // What folding has made since the caller last cleared it.
@@ -105,7 +118,6 @@ class TreeBuilder {
   std::map<uint32_t, StreamFolder> streams_;
   std::map<uint32_t, int> streams_of_thread_;
   std::optional<int64_t> start_tick_;  // Nothing between recordings.
-  int64_t first_tick_ = 0;  // Of the recording, whatever a Reset() says.
   int64_t excerpt_tick_ = StreamClock::kNever;
   std::optional<int64_t> from_ns_;
   std::optional<int64_t> to_ns_;

@@ -16,6 +16,7 @@
 #include "profiler/tree/cell.h"
 #include "profiler/tree/diagnostics.h"
 #include "profiler/tree/links.h"
+#include "profiler/tree/memory_ledger.h"
 #include "profiler/tree/ordered_merge.h"
 #include "profiler/tree/paths.h"
 #include "profiler/tree/tally.h"
@@ -162,6 +163,9 @@ class TreeState {
   Paths paths;
   Threads threads;
   Diagnostics diagnostics;
+
+  MemoryLedger memory{*this};
+  int64_t first_tick = 0;  // Of the recording, whatever a Reset() says.
 
   Links links;
   absl::flat_hash_map<LinkKey, OpenSpan> open_spans;

@@ -1,1 +1,2 @@
-strata_add_test(instruments_test cpu_time_test.cc)
+strata_add_test(instruments_test cpu_time_test.cc memory_adapters_test.cc
+                memory_test.cc)

@@ -151,6 +151,7 @@ enum class DiagnosticKind : std::uint8_t {
   kUnmatchedFree,
   kDoubleAllocation,
   kFailedAllocation,
+  kTooManyOwners,
 };
 
 // Something that makes the figures less than the whole truth.

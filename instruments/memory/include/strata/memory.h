@@ -206,6 +206,7 @@ class STRATA_API MemoryPool {
 
   std::uint32_t site_;
   std::uint32_t instance_;
+  bool declares_ = false;
 };
 
 // Measures what the scope's thread does to the pools of one name, nested scopes
@@ -215,12 +216,14 @@ class STRATA_API MemoryTracker {
  public:
   explicit MemoryTracker(const MemoryPool& pool) noexcept : pool_(&pool) {}
 
-  void Start() const noexcept;
-  void Stop() const noexcept {}
-  void Report(Measurements& measurements) const noexcept;
+  void Start() noexcept;
+  void Stop() noexcept;
+  // The collector works the figures out, as only it knows what a free frees.
+  void Report(Measurements& /*measurements*/) const noexcept {}
 
  private:
   const MemoryPool* pool_;
+  bool started_ = false;
 };
 
 }  // namespace strata

@@ -1,0 +1,162 @@
+#include "profiler/tree/memory_ledger.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "profiler/symbols/symbols.h"
+#include "profiler/tree/memory_level.h"
+#include "profiler/tree/pool_ledger.h"
+#include "profiler/tree/tree_state.h"
+#include "strata/event_tree.h"
+#include "strata/memory_profile.h"
+
+namespace strata::internal {
+
+inline void MemoryLedger::Pool::MakeReady(const MemoryItem& item) {
+  // The sequence is the truth where ticks disagree with it.
+  ready.emplace_back(item).ns = last_ns = std::max(last_ns, item.ns);
+}
+
+inline MemoryLedger::Pool& MemoryLedger::PoolOf(SiteId site) {
+  if (last_pool_ != nullptr && site == last_site_) return *last_pool_;
+  Pool*& pool = by_site_[site];
+  if (pool == nullptr) {
+    pool = &pools_.emplace_back(state_, site, overall_);
+    pool->follows_gap = had_gap_;
+  }
+  last_site_ = site;
+  return *(last_pool_ = pool);
+}
+
+void MemoryLedger::Push(SiteId site, int64_t sequence, const MemoryItem& item) {
+  // Only reached with rings far larger than the default, or very many.
+  constexpr size_t kMaxPending = size_t{1} << 21;
+  Pool& pool = PoolOf(site);
+  if (!std::exchange(pool.is_pending, true)) pending_pools_.push_back(&pool);
+  if (!pool.merge.Push(sequence, item, [&pool](const MemoryItem& next) {
+        pool.MakeReady(next);
+      })) {
+    state_.diagnostics.Add(DiagnosticKind::kOutOfOrder);
+  }
+  if (++pending_ == kMaxPending) Settle();
+}
+
+void MemoryLedger::Settle() {
+  // Far enough ahead to hide a miss in a table of a million blocks.
+  constexpr size_t kLookAhead = 16;
+  std::vector<Pool*> heap = std::exchange(pending_pools_, {});
+  pending_ = 0;
+  std::erase_if(heap, [](Pool* pool) {
+    pool->is_pending = false;
+    if (std::exchange(pool->follows_gap, false)) {
+      pool->merge.SkipMissing(
+          [pool](const MemoryItem& next) { pool->MakeReady(next); });
+    }
+    return pool->ready.empty();
+  });
+  const auto next_ns = [](const Pool* pool) {
+    return pool->ready[pool->applied].ns;
+  };
+  const auto is_later = [&](const Pool* a, const Pool* b) {
+    return next_ns(a) > next_ns(b);
+  };
+  const int64_t origin_ns = state_.timeline.Nanos(state_.first_tick);
+  std::ranges::make_heap(heap, is_later);
+  while (!heap.empty()) {
+    std::ranges::pop_heap(heap, is_later);
+    Pool& pool = *heap.back();
+    const int64_t until_ns =
+        heap.size() > 1 ? next_ns(heap.front()) : INT64_MAX;
+    const size_t count = pool.ready.size();
+    for (; pool.applied < count && next_ns(&pool) <= until_ns; ++pool.applied) {
+      if (pool.applied + kLookAhead < count) {
+        pool.ledger.Prefetch(pool.ready[pool.applied + kLookAhead]);
+      }
+      pool.ledger.Apply(pool.ready[pool.applied], origin_ns);
+    }
+    if (pool.applied < count) {
+      std::ranges::push_heap(heap, is_later);
+    } else {
+      pool.ready.clear();
+      pool.applied = 0;
+      heap.pop_back();
+    }
+  }
+}
+
+void MemoryLedger::Finish() {
+  for (Pool& pool : pools_) {
+    pool.merge.Finish(
+        [&pool](const MemoryItem& next) { pool.MakeReady(next); });
+    if (!std::exchange(pool.is_pending, true)) pending_pools_.push_back(&pool);
+  }
+  Settle();
+}
+
+void MemoryLedger::BeginRecording() {
+  for (Pool& pool : pools_) {
+    pool.ledger.ForgetBlocks();
+    pool.ledger.level().ForgetSteps();
+    pool.ledger.level().last_ns = pool.last_ns = MemoryLevel::kNoTime;
+  }
+  overall_.ForgetSteps();
+  overall_.last_ns = MemoryLevel::kNoTime;
+}
+
+void MemoryLedger::EndRecording(int64_t ns) {
+  for (Pool& pool : pools_) pool.ledger.level().AdvanceTo(ns);
+  overall_.AdvanceTo(ns);
+}
+
+void MemoryLedger::NoteGap() {
+  had_gap_ = true;
+  for (Pool& pool : pools_) pool.follows_gap = true;
+}
+
+void MemoryLedger::Reset(std::optional<int64_t> ns) {
+  // Between recordings, what is live is no longer known.
+  if (!ns) BeginRecording();
+  const int64_t now_ns = ns.value_or(MemoryLevel::kNoTime);
+  const int64_t since_start_ns =
+      now_ns - state_.timeline.Nanos(state_.first_tick);
+  for (Pool& pool : pools_) {
+    pool.ledger.ClearFigures();
+    pool.ledger.level().Restart(now_ns, since_start_ns);
+  }
+  overall_.Restart(now_ns, since_start_ns);
+}
+
+MemoryProfile MemoryLedger::ToProfile(std::optional<int64_t> ns,
+                                      int64_t recorded_ns) const {
+  const auto up_to_now = [&](MemoryLevel level) {
+    if (ns) level.AdvanceTo(*ns);
+    // A range of time with no event in it still has what was live.
+    if (level.peak == 0 && state_.filter.first_step == INT64_MIN) {
+      level.NotePeak(
+          state_.filter.from_ns - state_.timeline.Nanos(state_.first_tick), 0);
+    }
+    return level;
+  };
+  const MemoryLevel overall = up_to_now(overall_);
+  MemoryProfile profile = {
+      .overall = overall.ToUse(recorded_ns),
+      .exact =
+          !had_gap_ &&
+          state_.diagnostics.CountOf(DiagnosticKind::kDroppedRecords) == 0 &&
+          state_.diagnostics.CountOf(DiagnosticKind::kOutOfOrder) == 0};
+  for (const Pool& pool : pools_) {
+    PoolProfile figures = pool.ledger.ToProfile(up_to_now(pool.ledger.level()),
+                                                overall, recorded_ns);
+    if (!figures.owners.empty() || figures.peak_reserved_bytes ||
+        (figures.unmatched_frees | figures.failed_allocations) != 0) {
+      profile.pools.push_back(std::move(figures));
+    }
+  }
+  return profile;
+}
+
+}  // namespace strata::internal

@@ -96,6 +96,7 @@ endfunction()
 add_subdirectory(profiler)
 add_subdirectory(instruments/cpu_time)
 add_subdirectory(instruments/memory)
+add_subdirectory(instruments/resident_memory)
 add_subdirectory(listeners)
 
 if(STRATA_BUILD_TESTS)

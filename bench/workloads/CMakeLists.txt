@@ -15,6 +15,7 @@ add_library(
   network.cc
   progress_bar.cc
   storage.cc
+  tensor_pool.cc
   trainer.cc)
 target_include_directories(strata_workloads PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(

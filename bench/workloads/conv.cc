@@ -8,6 +8,7 @@
 
 #include "bench/workloads/dense.h"
 #include "bench/workloads/tensor.h"
+#include "bench/workloads/tensor_pool.h"
 #include "strata/strata.h"
 
 namespace demo {
@@ -50,7 +51,7 @@ Tensor ImagesToPatches(const Tensor& images) {
   STRATA_OP_SCOPE("im2col",
                   strata::Op{.bytes = (images.size() + ElementCount(shape)) *
                                       sizeof(float)});
-  Tensor patches = Tensor::Zeros(shape);
+  Tensor patches = Tensor::Zeros(shape, Use::kIm2col);
   ForEachPatchLine(images.shape(), [from = images.data(), to = patches.data()](
                                        std::int64_t image, std::int64_t patch,
                                        std::int64_t length) {
@@ -99,7 +100,7 @@ void Conv::ComputeParameterGradients(const Tensor& /*input*/,
 void Conv::ComputeInputGradient(const Tensor& input,
                                 const Tensor& output_gradient,
                                 Tensor& input_gradient) {
-  Tensor patches_gradient(PatchesShape(input.shape()));
+  Tensor patches_gradient(PatchesShape(input.shape()), Use::kIm2col);
   Dense::ComputeInputGradient(input, output_gradient, patches_gradient);
   PatchesToImages(patches_gradient, input_gradient);
 }

@@ -11,7 +11,9 @@
 #include "absl/strings/str_cat.h"
 #include "bench/workloads/idx_file.h"
 #include "bench/workloads/tensor.h"
+#include "bench/workloads/tensor_pool.h"
 #include "strata/cpu_time.h"
+#include "strata/resident_memory.h"
 #include "strata/strata.h"
 
 namespace demo {
@@ -25,7 +27,8 @@ constexpr float kPixelDeviation = 90.0F;
 
 Batch Dataset::Gather(std::span<const std::int64_t> samples) const {
   Batch batch = {
-      .images = Tensor({std::ssize(samples), kImageSide, kImageSide, 1}),
+      .images = Tensor({std::ssize(samples), kImageSide, kImageSide, 1},
+                       Use::kBatches),
       .labels = {}};
   float* out = batch.images.data();
   for (const std::int64_t sample : samples) {
@@ -39,7 +42,8 @@ Batch Dataset::Gather(std::span<const std::int64_t> samples) const {
 }
 
 absl::StatusOr<Dataset> ReadDataset(const std::string& directory, Split split) {
-  STRATA_SCOPE("read data", strata::ThreadCpuTime{});
+  // The pixels are in no pool.
+  STRATA_SCOPE("read data", strata::ThreadCpuTime{}, strata::ResidentMemory{});
   const std::string prefix =
       absl::StrCat(directory, split == Split::kTrain ? "/train" : "/t10k");
   const std::string images_path = prefix + "-images-idx3-ubyte.gz";

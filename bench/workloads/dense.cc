@@ -10,6 +10,7 @@
 #include "bench/workloads/layer.h"
 #include "bench/workloads/matrix.h"
 #include "bench/workloads/tensor.h"
+#include "bench/workloads/tensor_pool.h"
 #include "strata/op.h"
 
 namespace demo {
@@ -23,10 +24,10 @@ Dense::Dense(std::string_view name, strata::Text type,
   // He initialization, which keeps the variance steady through ReLUs.
   std::normal_distribution<float> normal(
       0, std::sqrt(2.0F / static_cast<float>(inputs_)));
-  Tensor initial(weights);
+  Tensor initial(weights, Use::kWeights);
   for (float& value : initial.values()) value = normal(random);
   AddParameter(std::move(initial), "weights");
-  AddParameter(Tensor::Zeros({outputs_}), "bias");
+  AddParameter(Tensor::Zeros({outputs_}, Use::kWeights), "bias");
 }
 
 Shape Dense::OutputShape(const Shape& input) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bench/workloads/tensor.h"
+#include "bench/workloads/tensor_pool.h"
 #include "strata/strata.h"
 
 namespace demo {
@@ -18,25 +19,28 @@ void Layer::AddParameter(Tensor value, strata::Text role) {
   const Shape shape = value.shape();
   parameter_count_ += value.size();
   described_parameters_.push_back(Describe(shape, role));
-  parameters_.push_back({.value = std::move(value),
-                         .gradient = Tensor::Zeros(shape),
-                         .velocity = Tensor::Zeros(shape)});
+  parameters_.push_back(
+      {.value = std::move(value),
+       .gradient = Tensor::Zeros(shape, Use::kWeightGradients),
+       .velocity = Tensor::Zeros(shape, Use::kMomentum)});
 }
 
 Tensor Layer::Forward(Tensor input) {
   const Shape output_shape = OutputShape(input.shape());
   const strata::OpLists lists = {.inputs = described_parameters_,
                                  .params = settings_};
-  STRATA_SCOPE(name_, strata::Op{.type = type_,
-                                 .phase = strata::kForward,
-                                 .backend = kBackend,
-                                 .flops = ForwardFlops(input.shape()),
-                                 .bytes = (input.size() + parameter_count_ +
-                                           ElementCount(output_shape)) *
-                                          sizeof(float),
-                                 .inputs = {Describe(input.shape())},
-                                 .outputs = {Describe(output_shape)},
-                                 .lists = &lists});
+  STRATA_SCOPE(name_,
+               strata::Op{.type = type_,
+                          .phase = strata::kForward,
+                          .backend = kBackend,
+                          .flops = ForwardFlops(input.shape()),
+                          .bytes = (input.size() + parameter_count_ +
+                                    ElementCount(output_shape)) *
+                                   sizeof(float),
+                          .inputs = {Describe(input.shape())},
+                          .outputs = {Describe(output_shape)},
+                          .lists = &lists},
+               TensorPool::Get().Tracker());
   input_ = std::move(input);
   Tensor output(output_shape);
   Compute(input_, output);
@@ -63,11 +67,12 @@ Tensor Layer::Backward(const Tensor& output_gradient, bool propagate) {
                  .bytes = values_moved * sizeof(float),
                  .inputs = {Describe(input_.shape()),
                             Describe(output_gradient.shape(), "gradient")},
-                 .lists = &lists});
+                 .lists = &lists},
+      TensorPool::Get().Tracker());
   const Tensor input = std::move(input_);
   ComputeParameterGradients(input, output_gradient);
   if (!propagate) return {};
-  Tensor input_gradient(input.shape());
+  Tensor input_gradient(input.shape(), Use::kActivationGradients);
   ComputeInputGradient(input, output_gradient, input_gradient);
   return input_gradient;
 }

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "bench/workloads/tensor.h"
+#include "bench/workloads/tensor_pool.h"
 #include "strata/strata.h"
 
 namespace demo {
@@ -21,7 +22,7 @@ Loss SoftmaxCrossEntropy(const Tensor& scores,
                           .outputs = {Describe(scores.shape(), "gradient")}});
   const std::int64_t classes = scores.shape()[1];
   const float weight = 1.0F / static_cast<float>(labels.size());
-  Loss loss = {.gradient = Tensor(scores.shape())};
+  Loss loss = {.gradient = Tensor(scores.shape(), Use::kActivationGradients)};
   const float* score = scores.data();
   float* gradient = loss.gradient.data();
   for (const std::uint8_t label : labels) {

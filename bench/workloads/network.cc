@@ -12,18 +12,19 @@
 #include "bench/workloads/max_pool.h"
 #include "bench/workloads/relu.h"
 #include "bench/workloads/tensor.h"
+#include "bench/workloads/tensor_pool.h"
 #include "strata/strata.h"
 
 namespace demo {
 
 Tensor Network::Forward(Tensor input) {
-  STRATA_SCOPE("forward");
+  STRATA_SCOPE("forward", TensorPool::Get().Tracker());
   for (const auto& layer : layers_) input = layer->Forward(std::move(input));
   return input;
 }
 
 void Network::Backward(Tensor gradient) {
-  STRATA_SCOPE("backward");
+  STRATA_SCOPE("backward", TensorPool::Get().Tracker());
   for (std::size_t i = layers_.size(); i-- > 0;) {
     gradient = layers_[i]->Backward(gradient, /*propagate=*/i > 0);
   }

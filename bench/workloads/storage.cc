@@ -1,22 +1,18 @@
 #include "bench/workloads/storage.h"
 
 #include <cstddef>
-#include <new>
+
+#include "bench/workloads/tensor_pool.h"
 
 namespace demo {
-namespace {
 
-constexpr std::align_val_t kAlignment{64};
-
-}  // namespace
-
-Storage::Storage(std::size_t size)
+Storage::Storage(std::size_t size, Use use)
     : data_(static_cast<float*>(
-          ::operator new(size * sizeof(float), kAlignment))),
+          TensorPool::Get().Take(size * sizeof(float), use))),
       size_(size) {}
 
 void Storage::Release::operator()(float* data) const {
-  ::operator delete(data, kAlignment);
+  TensorPool::Get().Give(data);
 }
 
 }  // namespace demo

@@ -5,14 +5,16 @@
 #include <memory>
 #include <span>
 
+#include "bench/workloads/tensor_pool.h"
+
 namespace demo {
 
 // The memory behind a tensor: floats, aligned to a cache line and not
-// initialized. Every tensor is allocated and released here.
+// initialized. It comes from the TensorPool.
 class Storage {
  public:
   Storage() = default;
-  explicit Storage(std::size_t size);
+  Storage(std::size_t size, Use use);
 
   // Empty once moved from.
   std::span<float> values() const {

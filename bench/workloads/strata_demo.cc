@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <iostream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/flags/flag.h"
@@ -75,13 +76,12 @@ absl::Status TrainWithProgress(Network& network, const Dataset& dataset,
       [&bar](std::int64_t step, double loss) { bar.Update(step, loss); });
 }
 
-absl::Status TrainAndEvaluate(const TrainingOptions& options) {
+absl::Status TrainAndEvaluate(Network network, const TrainingOptions& options) {
   const auto train = ReadDataset(absl::GetFlag(FLAGS_data), Split::kTrain);
   if (!train.ok()) return WithDataHint(train.status());
   const auto test = ReadDataset(absl::GetFlag(FLAGS_data), Split::kTest);
   if (!test.ok()) return WithDataHint(test.status());
 
-  Network network = MakeConvNet(options.seed);
   if (absl::Status status = TrainWithProgress(network, *train, options);
       !status.ok()) {
     return status;
@@ -105,18 +105,20 @@ absl::Status Run(const std::vector<char*>& arguments) {
       .seed = absl::GetFlag(FLAGS_seed)};
   if (absl::Status status = Check(options); !status.ok()) return status;
 
+  // The pool declares these weights when the recording starts.
+  Network network = MakeConvNet(options.seed);
   strata::SetThreadName("main");
   strata::Profiler& profiler = strata::Profiler::Global();
   // A recording that STRATA started has its own options and its own report.
   if (profiler.running() || !absl::GetFlag(FLAGS_profile)) {
-    return TrainAndEvaluate(options);
+    return TrainAndEvaluate(std::move(network), options);
   }
   if (const strata::Status status =
           profiler.Start({.warmup_steps = kWarmupSteps});
       !status.ok()) {
     return absl::InternalError(status.message());
   }
-  absl::Status status = TrainAndEvaluate(options);
+  absl::Status status = TrainAndEvaluate(std::move(network), options);
   profiler.Stop();
   if (status.ok()) std::cout << '\n' << profiler.Snapshot();
   return status;

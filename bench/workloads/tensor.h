@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "bench/workloads/storage.h"
+#include "bench/workloads/tensor_pool.h"
 #include "strata/op.h"
 
 namespace demo {
@@ -35,12 +36,12 @@ class Tensor {
  public:
   Tensor() = default;
   // The values are not initialized.
-  explicit Tensor(Shape shape)
+  explicit Tensor(Shape shape, Use use = Use::kActivations)
       : shape_(std::move(shape)),
-        storage_(static_cast<std::size_t>(ElementCount(shape_))) {}
+        storage_(static_cast<std::size_t>(ElementCount(shape_)), use) {}
 
-  static Tensor Zeros(Shape shape) {
-    Tensor tensor(std::move(shape));
+  static Tensor Zeros(Shape shape, Use use) {
+    Tensor tensor(std::move(shape), use);
     std::ranges::fill(tensor.values(), 0.0F);
     return tensor;
   }

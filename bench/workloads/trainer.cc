@@ -14,6 +14,7 @@
 #include "bench/workloads/loader.h"
 #include "bench/workloads/loss.h"
 #include "bench/workloads/network.h"
+#include "bench/workloads/tensor_pool.h"
 #include "strata/cpu_time.h"
 #include "strata/strata.h"
 
@@ -29,7 +30,7 @@ Loss Score(Network& network, Batch batch) {
 
 double Step(Network& network, Loader& loader, const Sgd& sgd) {
   // CPU time below the wall time means a wait for the loader or for a core.
-  STRATA_STEP("train", strata::ThreadCpuTime{});
+  STRATA_STEP("train", strata::ThreadCpuTime{}, TensorPool::Get().Tracker());
   Loss loss = Score(network, loader.Next());
   network.Backward(std::move(loss.gradient));
   network.Update(sgd);

@@ -8,8 +8,9 @@ test_TheDefaultRunPassesEightyPercentAndPrintsTheTree() {
   expect_status 0 "$DEMO"
   grep -Eq '^Test accuracy: [89][0-9]\.[0-9]% of 10000 images$' out ||
     fail "$(cat out)"
-  for name in train forward backward conv2 gemm evaluate; do
-    expect_in out $name
+  for name in train forward backward conv2 gemm evaluate "tensors peak" \
+    "held at the peak"; do
+    expect_in out "$name"
   done
   expect_in err "100%"
 }

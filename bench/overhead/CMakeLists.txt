@@ -1,5 +1,6 @@
 add_executable(
   strata_bench
+  allocation_experiments.cc
   instruction_experiments.cc
   main.cc
   memory_experiments.cc

@@ -11,6 +11,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "bench/probe/client.h"
 
 namespace strata::bench {
 
@@ -36,6 +37,18 @@ struct Sample {
   std::optional<double> floor = {};
 };
 
+// What each subject adds to one figure of the baseline. `tracy` may be null.
+inline Sample Added(double CallTimes::* figure, const CallTimes& baseline,
+                    const CallTimes& floor, const CallTimes& strata,
+                    const CallTimes* tracy) {
+  const auto added = [&](const CallTimes& times) {
+    return times.*figure - baseline.*figure;
+  };
+  Sample sample = {.strata = added(strata), .floor = added(floor)};
+  if (tracy != nullptr) sample.tracy = added(*tracy);
+  return sample;
+}
+
 // What one repetition of an experiment found.
 struct Outcome {
   std::vector<Sample> samples = {};  // One for each row.
@@ -53,6 +66,7 @@ struct Experiment {
 inline constexpr std::int64_t kSustainedCalls = 10'000'000;
 
 std::vector<Experiment> TimeExperiments(std::int64_t calls);
+std::vector<Experiment> AllocationExperiments(std::int64_t calls);
 std::vector<Experiment> TraceExperiments(std::int64_t calls);
 std::vector<Experiment> InstructionExperiments();
 std::vector<Experiment> MemoryExperiments();

@@ -106,8 +106,9 @@ int Main(std::vector<char*> arguments) {
 
   std::vector<Experiment> experiments;
   for (const auto& group :
-       {TimeExperiments(scopes), TraceExperiments(scopes),
-        InstructionExperiments(), MemoryExperiments(), SetupExperiments()}) {
+       {TimeExperiments(scopes), AllocationExperiments(scopes),
+        TraceExperiments(scopes), InstructionExperiments(), MemoryExperiments(),
+        SetupExperiments()}) {
     experiments.insert(experiments.end(), group.begin(), group.end());
   }
   Scoreboard scoreboard(experiments);

@@ -101,12 +101,8 @@ absl::StatusOr<Outcome> Run(const Case& test, std::int64_t calls) {
     if (times.ok()) tracy = *times;
   }
   const auto add_sample = [&](double CallTimes::* figure) {
-    const auto added = [&](const CallTimes& times) {
-      return times.*figure - (*baseline).*figure;
-    };
-    Sample sample = {.strata = added(*strata), .floor = added(*floor)};
-    if (tracy) sample.tracy = added(*tracy);
-    outcome.samples.push_back(sample);
+    outcome.samples.push_back(
+        Added(figure, *baseline, *floor, *strata, tracy ? &*tracy : nullptr));
   };
   add_sample(&CallTimes::wall_ns);
   if (test.shows_cpu) add_sample(&CallTimes::cpu_ns);

@@ -10,7 +10,7 @@ set(STRATA_TRACY_PREFIX
 add_compile_options(-O2 -falign-functions=64)
 include_directories(${PROJECT_SOURCE_DIR})
 
-add_library(strata_sessions STATIC model.cc reference_session.cc
+add_library(strata_sessions STATIC model.cc pool_shapes.cc reference_session.cc
                                    strata_session.cc strata_workloads.cc)
 target_link_libraries(strata_sessions PUBLIC strata::strata Threads::Threads)
 

@@ -69,7 +69,9 @@ absl::StatusOr<CallTimes> ParseTimes(
   if (!wall_ns.ok()) return wall_ns.status();
   const auto cpu_ns = PerCall(Field(output, "cpu_ns"), output);
   if (!cpu_ns.ok()) return cpu_ns.status();
-  return CallTimes{*wall_ns, *cpu_ns};
+  const auto thread_ns = PerCall(Field(output, "thread_ns"), output);
+  if (!thread_ns.ok()) return thread_ns.status();
+  return CallTimes{*wall_ns, *cpu_ns, *thread_ns};
 }
 
 }  // namespace
@@ -78,6 +80,13 @@ absl::StatusOr<CallTimes> MeasureTimes(const std::string& workload,
                                        std::int64_t calls) {
   return ParseTimes(
       RunProcess({kProbe, "time", workload, absl::StrCat(calls)}));
+}
+
+absl::StatusOr<CallTimes> MeasureTimesOnThreads(const std::string& workload,
+                                                std::int64_t calls,
+                                                int threads) {
+  return ParseTimes(RunProcess({kProbe, "threads", workload,
+                                absl::StrCat(calls), absl::StrCat(threads)}));
 }
 
 absl::StatusOr<CallTimes> MeasureTimesToFile(const std::string& workload,
@@ -94,7 +103,8 @@ absl::StatusOr<CallTimes> MeasureLeafFloor(std::int64_t calls) {
   const auto floor = MeasureTimes("floor/leaf", calls);
   if (!floor.ok()) return floor.status();
   return CallTimes{floor->wall_ns - baseline->wall_ns,
-                   floor->cpu_ns - baseline->cpu_ns};
+                   floor->cpu_ns - baseline->cpu_ns,
+                   floor->thread_ns - baseline->thread_ns};
 }
 
 absl::StatusOr<RecordedTrace> RecordTrace(const std::string& workload,
@@ -121,7 +131,9 @@ absl::StatusOr<ReplayCost> MeasureReplay(const RecordedTrace& trace) {
   if (!wall_ns.ok()) return wall_ns.status();
   const auto peak_bytes = Field(output, "peak_bytes");
   if (!peak_bytes.ok()) return peak_bytes.status();
-  return ReplayCost{*wall_ns, *peak_bytes};
+  const auto pool_peak_bytes = Field(output, "pool_peak_bytes");
+  if (!pool_peak_bytes.ok()) return pool_peak_bytes.status();
+  return ReplayCost{*wall_ns, *peak_bytes, *pool_peak_bytes};
 }
 
 absl::StatusOr<double> CountAddedInstructions(const std::string& workload,

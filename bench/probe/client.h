@@ -22,13 +22,18 @@ inline constexpr double kMostInstructionsOff = 6;
 
 // Per call, with the shape's own loop and calls.
 struct CallTimes {
-  double wall_ns = 0;  // Of the calling thread, with any waiting.
-  double cpu_ns = 0;   // Of all threads.
+  double wall_ns = 0;    // Of the calling thread, with any waiting.
+  double cpu_ns = 0;     // Of all threads.
+  double thread_ns = 0;  // The CPU time of the calling thread.
 };
 
 absl::StatusOr<CallTimes> MeasureTimes(const std::string& workload,
                                        std::int64_t calls);
-// The same while Strata also writes a trace, which must replay every call.
+// The same with several threads, each of which makes `calls`.
+absl::StatusOr<CallTimes> MeasureTimesOnThreads(const std::string& workload,
+                                                std::int64_t calls,
+                                                int threads);
+// One thread, while Strata also writes a trace, which must replay every call.
 absl::StatusOr<CallTimes> MeasureTimesToFile(const std::string& workload,
                                              std::int64_t calls);
 // What two bare counter reads add to the leaf shape.
@@ -47,7 +52,8 @@ absl::StatusOr<RecordedTrace> RecordTrace(const std::string& workload,
 // Of reading a whole trace into the tree report.
 struct ReplayCost {
   double wall_ns = 0;
-  double peak_bytes = 0;  // The resident set of the whole process.
+  double peak_bytes = 0;       // The resident set of the whole process.
+  double pool_peak_bytes = 0;  // What the replay found.
 };
 
 absl::StatusOr<ReplayCost> MeasureReplay(const RecordedTrace& trace);

@@ -4,6 +4,7 @@
 // names or memory. It is also the program to run under a sampling profiler.
 
 #include <algorithm>
+#include <atomic>
 #include <barrier>
 #include <charconv>
 #include <cstdint>
@@ -43,6 +44,7 @@ namespace {
 
 constexpr char kUsage[] =
     "usage: strata_probe time WORKLOAD CALLS [TRACE]\n"
+    "       strata_probe threads WORKLOAD CALLS THREADS\n"
     "       strata_probe record WORKLOAD CALLS TRACE\n"
     "       strata_probe replay TRACE\n"
     "       strata_probe count WORKLOAD CALLS\n"
@@ -96,27 +98,46 @@ std::unique_ptr<Session> Open(std::string_view workload,
   return OpenReference(workload);
 }
 
-// `wall_ns` is the calling thread's, with any wait on a full ring. `cpu_ns` is
-// that of all threads, until the profiler has dealt with the last call.
+// Each thread makes `calls`, and the figures are for one of them. `thread_ns`
+// is its own CPU time, and `wall_ns` includes any wait on a full ring. `cpu_ns`
+// is its share of all threads', until the profiler has dealt with the last
+// call.
 void MeasureTime(std::string_view workload, std::int64_t calls,
-                 const Options& options) {
+                 const Options& options, std::int64_t thread_count = 1) {
   const std::unique_ptr<Session> session = Open(workload, options);
-  Model model;
-  const std::int64_t warmup =
-      session->Run(model, std::min(calls, kMostWarmupCalls));
-  session->Drain();
+  std::atomic<std::int64_t> warmup = 0;
+  std::atomic<std::int64_t> made = 0;
+  std::atomic<std::int64_t> thread_ns = 0;
+  std::atomic<std::int64_t> wall_ns = 0;
+  std::int64_t cpu_start = 0;
+  std::barrier warm(thread_count, [&]() noexcept {
+    session->Drain();
+    cpu_start = Now(CLOCK_PROCESS_CPUTIME_ID);
+  });
+  const auto run = [&] {
+    Model model;
+    warmup += session->Run(model, std::min(calls, kMostWarmupCalls));
+    warm.arrive_and_wait();
 
-  const std::int64_t cpu_start = Now(CLOCK_PROCESS_CPUTIME_ID);
-  const std::int64_t wall_start = Now(CLOCK_MONOTONIC);
-  const std::int64_t made = StrataBenchCounted(*session, model, calls);
-  const std::int64_t wall_ns = Now(CLOCK_MONOTONIC) - wall_start;
+    const std::int64_t thread_start = Now(CLOCK_THREAD_CPUTIME_ID);
+    const std::int64_t wall_start = Now(CLOCK_MONOTONIC);
+    made += StrataBenchCounted(*session, model, calls);
+    wall_ns += Now(CLOCK_MONOTONIC) - wall_start;
+    thread_ns += Now(CLOCK_THREAD_CPUTIME_ID) - thread_start;
+  };
+  {
+    std::vector<std::jthread> others(thread_count - 1);
+    for (std::jthread& other : others) other = std::jthread(run);
+    run();
+  }
   session->Drain();
   const std::int64_t cpu_ns = Now(CLOCK_PROCESS_CPUTIME_ID) - cpu_start;
 
   session->Verify(warmup + made);
-  Print("calls", made);
-  Print("wall_ns", wall_ns);
-  Print("cpu_ns", cpu_ns);
+  Print("calls", made / thread_count);
+  Print("thread_ns", thread_ns / thread_count);
+  Print("wall_ns", wall_ns / thread_count);
+  Print("cpu_ns", cpu_ns / thread_count);
 }
 
 // Leaves a closed trace with exactly the calls that it prints.
@@ -142,7 +163,8 @@ void MeasureReplay(std::string_view path) {
   const std::int64_t wall_ns = Now(CLOCK_MONOTONIC) - start;
   if (!status.ok()) Fail(status.message());
   if (!tree.diagnostics.empty()) Fail(tree.diagnostics.front().message);
-  Print("calls", tree.summary.calls);
+  Print("calls", tree.summary.calls + CountBlocks(tree.memory));
+  Print("pool_peak_bytes", tree.memory.overall.peak_bytes);
   Print("wall_ns", wall_ns);
   Print("peak_bytes", KernelBytes("/proc/self/status", "VmHWM"));
 }
@@ -201,6 +223,8 @@ void Dispatch(const std::vector<std::string_view>& words) {
   } else if (words.size() == 4 && words[0] == "time") {
     MeasureTime(words[1], ParseCount(words[2]),
                 {.trace_path = std::string(words[3])});
+  } else if (words.size() == 4 && words[0] == "threads") {
+    MeasureTime(words[1], ParseCount(words[2]), {}, ParseCount(words[3]));
   } else if (words.size() == 4 && words[0] == "record") {
     Record(words[1], ParseCount(words[2]), words[3]);
   } else if (words.size() == 2 && words[0] == "replay") {

@@ -11,6 +11,7 @@
 
 #include "bench/probe/fail.h"
 #include "bench/probe/model.h"
+#include "strata/memory_profile.h"
 #include "strata/options.h"
 
 namespace strata::bench {
@@ -50,6 +51,9 @@ struct NamedShape {
   std::string_view name;
   ShapeFunction shape;
 };
+
+// The blocks that were allocated. Ends the process unless each was also freed.
+std::int64_t CountBlocks(const MemoryProfile& memory);
 
 // Each ends the process if it cannot set the workload up.
 

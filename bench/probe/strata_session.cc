@@ -80,7 +80,7 @@ class StrataSession : public Session {
   void VerifyTree(const EventTree& tree, std::int64_t calls) const {
     if (!tree.diagnostics.empty()) Fail(tree.diagnostics.front().message);
 
-    std::int64_t recorded = 0;
+    std::int64_t recorded = CountBlocks(tree.memory);
     std::int64_t measurements = 0;
     for (const Metric& counter : tree.counters) recorded += counter.count;
     for (const Node& node : tree.nodes) {
@@ -102,6 +102,20 @@ class StrataSession : public Session {
 };
 
 }  // namespace
+
+std::int64_t CountBlocks(const MemoryProfile& memory) {
+  if (!memory.exact) Fail("memory records are missing");
+  std::int64_t allocated = 0;
+  std::int64_t freed = 0;
+  for (const PoolProfile& pool : memory.pools) {
+    for (const MemoryOwner& owner : pool.owners) {
+      allocated += owner.allocated.blocks;
+      freed += owner.lifetime_count;
+    }
+  }
+  RequireCount("frees", freed, allocated);
+  return allocated;
+}
 
 std::unique_ptr<Session> OpenStrata(std::string_view workload,
                                     Options options) {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "bench/probe/model.h"
+#include "bench/probe/pool_shapes.h"
 #include "strata/cpu_time.h"
 #include "strata/strata.h"
 
@@ -142,6 +143,8 @@ constexpr StrataWorkload kWorkloads[] = {
     {"strata/listener", timed::kNested, Setup::kListener},
     {"strata/few_paths", RunPaths<2>},
     {"strata/many_paths", RunPaths<Model::kLayers>},
+    {"strata/alloc", RunAllocations},
+    {"strata/rising_peak", RunRisingPeak},
 };
 
 }  // namespace

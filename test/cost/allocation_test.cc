@@ -42,7 +42,7 @@ INSTANTIATE_TEST_SUITE_P(Cost, HotPathTest,
                                          "op_shapes", "sampled_leaf",
                                          "sampled_nested", "instrument",
                                          "cpu_time", "span", "context", "mark",
-                                         "counter", "monotonic"),
+                                         "counter", "monotonic", "alloc"),
                          [](const auto& test) { return test.param; });
 
 }  // namespace

@@ -35,6 +35,12 @@ BENCH_OPAQUE void WithString(const Layer& layer) {
   EmptyBody();
 }
 
+BENCH_OPAQUE void WithBlock(const Layer& layer) {
+  TracyAlloc(&layer, static_cast<std::size_t>(layer.width));
+  EmptyBody();
+  TracyFree(&layer);
+}
+
 constexpr NamedShape kWorkloads[] = {
     {"tracy/leaf", zones::kLeaf},
     {"tracy/nested", zones::kNested},
@@ -43,6 +49,7 @@ constexpr NamedShape kWorkloads[] = {
     {"tracy/off", RunLeaves<SwitchedOff>},
     {"tracy/short_string", RunLeaves<WithString<&Layer::short_name>>},
     {"tracy/long_string", RunLeaves<WithString<&Layer::long_name>>},
+    {"tracy/alloc", RunLeaves<WithBlock>},
 };
 
 class TracySession : public Session {

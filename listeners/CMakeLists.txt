@@ -8,6 +8,10 @@ add_library(
   analysis/figure_columns.cc
   analysis/flat_view.cc
   analysis/folding.cc
+  analysis/memory_log.cc
+  analysis/memory_owners.cc
+  analysis/memory_pools.cc
+  analysis/memory_view.cc
   analysis/metric_columns.cc
   analysis/open_scopes_view.cc
   analysis/summary.cc

@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "listeners/analysis/event_sequence.h"
+#include "listeners/analysis/memory_log.h"
 #include "listeners/analysis/name_timings.h"
 #include "listeners/report_tables.h"
 #include "listeners/table.h"
@@ -114,5 +115,35 @@ void EventSequenceListener::OnEvents(std::span<const Event> events) {
 }
 
 void EventSequenceListener::Report(std::ostream& out) const { Print(out, {}); }
+
+MemoryLogListener::MemoryLogListener(const MemoryLogOptions& options)
+    : log_(std::make_unique<reporting::MemoryLog>(options.max_events)) {}
+
+MemoryLogListener::~MemoryLogListener() = default;
+
+std::int64_t MemoryLogListener::left_out() const {
+  const std::scoped_lock lock(mutex_);
+  return log_->left_out();
+}
+
+void MemoryLogListener::Clear() {
+  const std::scoped_lock lock(mutex_);
+  log_->Clear();
+}
+
+void MemoryLogListener::Print(std::ostream& out,
+                              const ReportOptions& options) const {
+  std::unique_lock lock(mutex_);
+  const reporting::Table table = log_->ToTable();
+  lock.unlock();
+  reporting::PrintTables(out, {&table, 1}, options);
+}
+
+void MemoryLogListener::OnEvents(std::span<const Event> events) {
+  const std::scoped_lock lock(mutex_);
+  for (const Event& event : events) log_->Add(event);
+}
+
+void MemoryLogListener::Report(std::ostream& out) const { Print(out, {}); }
 
 }  // namespace strata

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "listeners/analysis/memory_view.h"
 #include "listeners/report_tables.h"
 #include "listeners/table.h"
 #include "strata/event_tree.h"
@@ -16,6 +17,7 @@ void PrintReport(std::ostream& out, const EventTree& tree,
                  const ReportOptions& options) {
   std::vector<reporting::Table> tables;
   reporting::AppendView(tree, options, tables);
+  if (options.view == View::kTree) reporting::AppendMemoryBrief(tree, tables);
   reporting::AppendFooter(tree, tables);
   reporting::PrintTables(out, tables, options);
 }

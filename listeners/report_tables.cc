@@ -9,6 +9,7 @@
 
 #include "listeners/analysis/counter_view.h"
 #include "listeners/analysis/flat_view.h"
+#include "listeners/analysis/memory_view.h"
 #include "listeners/analysis/open_scopes_view.h"
 #include "listeners/analysis/summary.h"
 #include "listeners/analysis/tree_view.h"
@@ -37,6 +38,10 @@ std::string TitleOf(const ThreadTree& thread) {
 
 void AppendView(const EventTree& tree, const ReportOptions& options,
                 std::vector<Table>& tables) {
+  if (options.view == View::kMemory) {
+    AppendMemoryView(tree, {.fold = options.fold}, tables);
+    return;
+  }
   const ViewOptions view = {.fold = options.fold,
                             .max_depth = options.max_depth,
                             .remainders = true,

@@ -13,7 +13,7 @@
 
 namespace strata::reporting {
 
-// Appends the chosen view: one table, or one for each thread.
+// Appends the chosen view: one table, one for each thread, or those of memory.
 void AppendView(const EventTree& tree, const ReportOptions& options,
                 std::vector<Table>& tables);
 // Appends what ends every report of a tree: its counters, the scopes that a

@@ -63,6 +63,22 @@ struct Field {
   Cell cell = {};
 };
 
+// Deeper rows have no path, which keeps the output linear in the rows.
+inline constexpr std::size_t kMaxPathLength = 1000;
+
+// Names from the top down, unless there are too many.
+using Path = std::optional<std::vector<std::string_view>>;
+
+// Objects within a row, for programs only.
+struct List {
+  struct Item {
+    Path path = {};
+    std::vector<Field> fields = {};
+  };
+  std::string key = {};
+  std::vector<Item> items = {};
+};
+
 struct Row {
   std::string name = {};
   std::string qualifier = {};  // Tells it from others of the same name.
@@ -76,6 +92,9 @@ struct Row {
   std::vector<Cell> cells = {};    // One for each column.
   std::vector<Field> fields = {};  // What only some rows have.
   std::vector<std::string> remarks = {};
+  // Its path, where the rows above it do not give one.
+  std::optional<Path> own_path = {};
+  std::vector<List> lists = {};
 };
 
 // No string here is safe for a terminal: escaping is the renderer's job.
@@ -83,7 +102,8 @@ struct Table {
   std::string view = {};  // Stable, for programs.
   std::string title = {};
   std::string name_heading = {};
-  // Whether every ancestor of a row is in the table, so that it has a path.
+  // Whether each row has a path: its own, or through its ancestors in the
+  // table.
   bool has_paths = false;
   // What the title tells a person, such as the thread: a program gets it with
   // each row.

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "listeners/analysis/memory_log.h"
 #include "listeners/analysis/wording.h"
 #include "listeners/table.h"
 #include "strata/event.h"
@@ -37,6 +38,7 @@ std::string_view KindOf(const Event& first) {
 }  // namespace
 
 void EventSequence::Add(const Event& event) {
+  if (IsMemoryEvent(event)) return;
   const bool wanted = !options_.step || event.step == *options_.step;
   const bool is_end =
       event.kind == EventKind::kScopeEnd || event.kind == EventKind::kSpanEnd;
@@ -148,10 +150,7 @@ Table EventSequence::ToTable(bool detailed) const {
     }
   }
   if (left_out_ > 0) {
-    table.diagnostics.push_back(
-        "Left out " + Counted(left_out_, "event") + " past the limit of " +
-        Counted(static_cast<std::int64_t>(options_.max_events), "event") +
-        "; raise max_events to keep more.");
+    table.diagnostics.push_back(LeftOutEvents(left_out_, options_.max_events));
   } else if (table.rows.empty()) {
     table.remarks = {"No events were recorded."};
   }

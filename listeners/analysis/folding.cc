@@ -11,7 +11,7 @@
 namespace strata::reporting {
 
 std::vector<bool> ChooseFolded(std::span<const Weight> siblings,
-                               std::int64_t whole_ns, double fold) {
+                               std::int64_t whole, double fold) {
   constexpr std::size_t kMaxShown = 100;
   constexpr double kThresholdsInAFold = 10;
 
@@ -22,18 +22,18 @@ std::vector<bool> ChooseFolded(std::span<const Weight> siblings,
   std::vector<std::size_t> rising(siblings.size());
   std::iota(rising.begin(), rising.end(), std::size_t{0});
   std::ranges::sort(rising, [&](std::size_t left, std::size_t right) {
-    return std::pair(siblings[left].ns, right) <
-           std::pair(siblings[right].ns, left);
+    return std::pair(siblings[left].amount, right) <
+           std::pair(siblings[right].amount, left);
   });
 
-  const double threshold = fold * static_cast<double>(whole_ns);
+  const double threshold = fold * static_cast<double>(whole);
   double room = kThresholdsInAFold * threshold;
   std::size_t shown = siblings.size();
   for (const std::size_t index : rising) {
-    const auto ns = static_cast<double>(siblings[index].ns);
-    if (ns >= threshold || ns > room) break;
+    const auto amount = static_cast<double>(siblings[index].amount);
+    if (amount >= threshold || amount > room) break;
     if (siblings[index].notable) continue;
-    room -= ns;
+    room -= amount;
     folded[index] = true;
     --shown;
   }

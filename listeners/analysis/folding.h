@@ -10,15 +10,15 @@
 namespace strata::reporting {
 
 struct Weight {
-  std::int64_t ns = 0;
-  bool notable = false;  // Worth a row however short, while there is room.
+  std::int64_t amount = 0;  // A time or a size.
+  bool notable = false;     // Worth a row however short, while there is room.
 };
 
 // Whether to fold each sibling. The smallest go while each is under `fold` of
-// `whole_ns` and together they stay small, so that many equal layers are not
+// `whole` and together they stay small, so that many equal layers are not
 // all folded away. Then all but the 100 largest go. One never goes alone.
 std::vector<bool> ChooseFolded(std::span<const Weight> siblings,
-                               std::int64_t whole_ns, double fold);
+                               std::int64_t whole, double fold);
 
 }  // namespace strata::reporting
 

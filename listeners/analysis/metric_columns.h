@@ -11,7 +11,8 @@
 namespace strata::reporting {
 
 // Places the instruments' measurements in a table. Those on most paths get a
-// column with their mean, and the rest go with their rows as fields.
+// column with their mean, and the rest go with their rows as fields. A peak of
+// memory shows its maximum instead.
 class MetricColumns {
  public:
   // Appends its columns to `columns`.

@@ -267,7 +267,7 @@ class Builder {
                   .depth = parent.depth + 1,
                   .share = division.ShareOf(child.figures, asynchronous),
                   .hot = parent.hot && division.hot_child == children[i],
-                  .top_ns = is_top ? weights[i].ns : parent.top_ns});
+                  .top_ns = is_top ? weights[i].amount : parent.top_ns});
         continue;
       }
       ++fold_size;

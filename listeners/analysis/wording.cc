@@ -1,5 +1,6 @@
 #include "listeners/analysis/wording.h"
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -51,6 +52,12 @@ std::string Counted(std::int64_t count, std::string_view noun) {
   AppendWord(phrase, noun);
   if (count != 1) phrase += 's';
   return phrase;
+}
+
+std::string LeftOutEvents(std::int64_t count, std::size_t max_events) {
+  return "Left out " + Counted(count, "event") + " past the limit of " +
+         Counted(static_cast<std::int64_t>(max_events), "event") +
+         "; raise max_events to keep more.";
 }
 
 std::string Describe(const SourceLocation& location) {

@@ -47,6 +47,7 @@ constexpr const char* kReportExamples = R"(Examples:
   strata report run.strata --view flat --sort total --top 10
   strata report run.strata --name 'conv*' --steps 100-200 --thread main
   strata report run.strata --view events --from 1.5s --to 1.6s
+  strata report run.strata --view memory
   strata report rank*.strata --format json -o profile.json
 
 Exit status: 0 done, also for a trace that is cut or left by a crash;
@@ -148,8 +149,8 @@ void AddReportOptions(CLI::App& app, ReportRequest& request) {
         ->group(kReport);
   };
   add_choice("--view", request.view,
-             "a row per path (the default), name or call",
-             {"tree", "flat", "events"});
+             "a row per path (the default), name, call, pool or memory event",
+             {"tree", "flat", "events", "memory", "memory-log"});
   add_choice("--format", request.format, "text is the default",
              {"text", "json", "csv"});
   app.add_option("--sort", request.sort,

@@ -15,6 +15,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "listeners/analysis/event_sequence.h"
+#include "listeners/analysis/memory_log.h"
+#include "listeners/analysis/memory_view.h"
 #include "listeners/analysis/row_selection.h"
 #include "listeners/cli/progress_bar.h"
 #include "listeners/cli/requests.h"
@@ -39,16 +41,25 @@ class EventPicker : public Listener {
   explicit EventPicker(const ReportRequest& request)
       : names_(request.names),
         max_depth_(request.has_depth ? request.settings.report.max_depth : 0),
-        sequence_(request.settings.sequence) {}
+        for_log_(request.view == "memory-log"),
+        sequence_(request.settings.sequence),
+        log_(request.settings.sequence.max_events) {}
 
   void OnEvents(std::span<const Event> events) override {
     for (const Event& event : events) {
       if (max_depth_ != 0 && event.depth > max_depth_) continue;
-      if (names_.empty() || Matches(*event.label)) sequence_.Add(event);
+      if (!names_.empty() && !Matches(*event.label)) continue;
+      if (for_log_) {
+        log_.Add(event);
+      } else {
+        sequence_.Add(event);
+      }
     }
   }
 
-  const reporting::EventSequence& sequence() const { return sequence_; }
+  Table ToTable(bool detailed) const {
+    return for_log_ ? log_.ToTable() : sequence_.ToTable(detailed);
+  }
 
  private:
   bool Matches(const Label& label) {
@@ -59,14 +70,22 @@ class EventPicker : public Listener {
 
   std::span<const std::string> names_;
   std::size_t max_depth_;
+  bool for_log_;
   absl::flat_hash_map<const Label*, bool> matches_;
   reporting::EventSequence sequence_;
+  reporting::MemoryLog log_;
 };
+
+bool ListsEvents(const ReportRequest& request) {
+  return request.view == "events" || request.view == "memory-log";
+}
 
 // Empty if the rows keep their order.
 std::string SortKey(const ReportRequest& request) {
   if (!request.sort.empty() || request.top == 0) return request.sort;
   if (request.view == "events") return "duration";
+  if (request.view == "memory-log") return "size";
+  if (request.view == "memory") return "";  // Its owners come ranked.
   return request.view == "flat" ? "self" : "total";
 }
 
@@ -74,15 +93,22 @@ std::vector<Table> ViewTables(const ReportRequest& request,
                               const EventTree& tree,
                               const EventPicker& events) {
   ReportOptions options = request.settings.report;
-  if (request.view == "events") {
-    return {events.sequence().ToTable(options.detailed)};
+  if (ListsEvents(request)) return {events.ToTable(options.detailed)};
+  std::vector<Table> tables;
+  if (request.view == "memory") {
+    if (request.format != "text") {
+      reporting::AppendMemoryRecords(tree, tables);
+    } else {
+      const double fold = request.top == 0 ? options.fold : 0;
+      reporting::AppendMemoryView(tree, {fold, request.top}, tables);
+    }
+    return tables;
   }
   options.view = request.view == "flat" ? View::kFlat : View::kTree;
   // Nothing that a program or a search wants may hide in a summary row.
   const bool every_row = request.format != "text" || !request.names.empty();
   if (every_row || !SortKey(request).empty()) options.fold = 0;
   if (every_row && !request.has_depth) options.max_depth = 0;
-  std::vector<Table> tables;
   reporting::AppendView(tree, options, tables);
   for (Table& table : tables) reporting::KeepMatching(request.names, table);
   return tables;
@@ -128,8 +154,16 @@ Status CheckRequest(const ReportRequest& request) {
   if (read.to_ns && *read.to_ns <= read.from_ns.value_or(0)) {
     return Invalid("--to must be later than --from");
   }
-  if (request.has_depth && request.view == "flat") {
-    return Invalid("the flat view has no depth; leave out --depth");
+  if (request.has_depth && request.view != "tree" && request.view != "events") {
+    return Invalid("the " + request.view +
+                   " view has no depth; leave out --depth");
+  }
+  if (request.view == "memory" &&
+      (!request.names.empty() || !request.sort.empty() ||
+       request.settings.report.per_thread)) {
+    return Invalid(
+        "the memory view ranks every owner by size; leave out --name, --sort "
+        "and --per-thread");
   }
   const Table blank = ViewTables(request, {}, EventPicker(request)).front();
   if (request.sort.empty() || reporting::CanSortBy(request.sort, blank)) {
@@ -149,7 +183,7 @@ Status ReadReport(const ReportRequest& request, ProcessReport& report) {
   constexpr std::size_t kMaxThreadsNamed = 16;
   ReadOptions options = request.read;
   const auto events = std::make_shared<EventPicker>(request);
-  if (request.view == "events") options.listeners.push_back(events);
+  if (ListsEvents(request)) options.listeners.push_back(events);
   std::set<std::string> other_threads;
   if (!request.threads.empty()) {
     options.keep_thread = [&](std::uint32_t id, std::string_view name) {
@@ -183,6 +217,9 @@ Status ReadReport(const ReportRequest& request, ProcessReport& report) {
       table.title.clear();
       table.remarks.clear();
     }
+  }
+  if (request.view == "tree" && request.format == "text") {
+    reporting::AppendMemoryBrief(report.tree, tables);
   }
   reporting::AppendFooter(report.tree, tables);
   for (const Diagnostic& diagnostic : report.tree.diagnostics) {

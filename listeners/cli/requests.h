@@ -15,7 +15,7 @@ namespace strata::cli {
 inline constexpr int kExitUnusable = 2;
 
 struct ReportRequest {
-  std::string view = "tree";    // Or "flat" or "events".
+  std::string view = "tree";    // Or another choice of --view.
   std::string format = "text";  // Or "json" or "csv".
   std::string output = {};      // Empty for a standard stream.
 

@@ -57,12 +57,29 @@ std::string Join(std::span<const std::string_view> parts, const char* between) {
                        [](std::string* out, auto part) { out->append(part); });
 }
 
+std::string PathText(const Path& path) {
+  return path ? Join(*path, " > ") : "";
+}
+
+std::string Assignment(std::string_view key, const Datum& value) {
+  return std::string(key) + "=" + std::visit(Unquoted(), value);
+}
+
 // One cell for what only some rows have: a column each could be quadratic.
 std::string Details(const Record& record) {
   std::vector<std::string> details;
   details.reserve(record.extras.size() + record.remarks.size());
   for (const auto& [key, value] : record.extras) {
-    details.push_back(std::string(key) + "=" + std::visit(Unquoted(), value));
+    details.push_back(Assignment(key, value));
+  }
+  for (const List& list : record.lists) {
+    for (const List::Item& item : list.items) {
+      std::string text = list.key + "=" + PathText(item.path);
+      for (const auto& [column, cell] : item.fields) {
+        text += ", " + Assignment(column.key, DatumOf(column, cell));
+      }
+      details.push_back(text);
+    }
   }
   details.insert(details.end(), record.remarks.begin(), record.remarks.end());
   return absl::StrJoin(details, "; ");
@@ -70,7 +87,7 @@ std::string Details(const Record& record) {
 
 std::string Line(const Record& record, bool with_path,
                  std::span<const std::string_view> keys) {
-  std::string line = with_path ? Quoted(Join(record.path, " > ")) + "," : "";
+  std::string line = with_path ? Quoted(PathText(record.path)) + "," : "";
   for (const std::string_view key : keys) {
     const auto member = std::ranges::find(record.members, key, &Member::key);
     if (member != record.members.end()) line += CsvValue(member->value);

@@ -101,6 +101,33 @@ class JsonReport {
     std::visit([this](auto value) { this->Value(value); }, member.value);
   }
 
+  void WriteFields(std::span<const Field> fields) {
+    for (const auto& [column, cell] : fields) {
+      WriteMember({column.key, DatumOf(column, cell)});
+    }
+  }
+
+  void WritePath(const Path& path) {
+    Text("path");
+    if (path) {
+      Texts(*path);
+    } else {
+      writer_.Null();
+    }
+  }
+
+  void WriteList(const List& list) {
+    Text(list.key);
+    writer_.StartArray();
+    for (const List::Item& item : list.items) {
+      writer_.StartObject();
+      WritePath(item.path);
+      WriteFields(item.fields);
+      writer_.EndObject();
+    }
+    writer_.EndArray();
+  }
+
   void WriteSummary() {
     const auto has_summary = [](const Table& table) {
       return !table.summary.empty();
@@ -114,9 +141,7 @@ class JsonReport {
     for (const Table& table : tables_) {
       if (!has_summary(table)) continue;
       writer_.StartObject();
-      for (const auto& [column, cell] : table.summary) {
-        WriteMember({column.key, DatumOf(column, cell)});
-      }
+      WriteFields(table.summary);
       writer_.EndObject();
     }
     if (wrapped) {
@@ -138,14 +163,10 @@ class JsonReport {
 
   void WriteRecord(const Record& record, bool with_path) {
     writer_.StartObject();
-    if (!record.path.empty()) {
-      Text("path");
-      Texts(record.path);
-    } else if (with_path) {
-      WriteMember({"path", {}});
-    }
+    if (with_path) WritePath(record.path);
     for (const Member& member : record.members) WriteMember(member);
     for (const Member& member : record.extras) WriteMember(member);
+    for (const List& list : record.lists) WriteList(list);
     Text("estimated");
     Texts(record.estimated);
     if (!record.remarks.empty()) {

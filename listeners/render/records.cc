@@ -28,7 +28,7 @@ void Set(std::vector<Member>& members, const Member& member) {
 }
 
 Record RecordOf(const Table& table, const Row& row) {
-  Record record = {.remarks = row.remarks};
+  Record record = {.remarks = row.remarks, .lists = row.lists};
   const auto add = [&](std::vector<Member>& members, const Column& column,
                        const Cell& cell) {
     Set(members, {column.key, DatumOf(column, cell)});
@@ -87,7 +87,11 @@ void ForEachRecord(const Table& table,
     path.resize(row.depth);
     path.emplace_back(row.name);
     Record record = RecordOf(table, row);
-    if (table.has_paths && path.size() <= kMaxPathLength) record.path = path;
+    if (row.own_path) {
+      record.path = *row.own_path;
+    } else if (table.has_paths && path.size() <= kMaxPathLength) {
+      record.path = path;
+    }
     visit(record);
   }
 }

@@ -3,7 +3,6 @@
 #ifndef STRATA_LISTENERS_RENDER_RECORDS_H_
 #define STRATA_LISTENERS_RENDER_RECORDS_H_
 
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -19,10 +18,6 @@ namespace strata::reporting {
 // Takes the output piece by piece, so that it is never all in memory.
 using Sink = std::function<void(std::string_view)>;
 
-// Deeper rows have no path, which keeps the output linear in the rows. Their
-// order, name and depth still place them.
-inline constexpr std::size_t kMaxPathLength = 1000;
-
 // Null, or a finite number, or text that is not yet escaped.
 using Datum =
     std::variant<std::monostate, bool, std::int64_t, double, std::string_view>;
@@ -34,11 +29,12 @@ struct Member {
 
 // One row. It borrows from the table.
 struct Record {
-  std::span<const std::string_view> path = {};  // Empty if it has none.
+  Path path = {};
   std::vector<Member> members = {};  // The same keys for a table's every row.
   std::vector<Member> extras = {};   // What only some rows have.
   std::vector<std::string_view> estimated = {};  // Keys.
   std::span<const std::string> remarks = {};
+  std::span<const List> lists = {};
 };
 
 // Times become whole nanoseconds.

@@ -168,6 +168,10 @@ constexpr auto kOptions = std::to_array<Option>({
      [](Value value, auto& to) { return ReadFlag(value, to.flat); }},
     {"events", "[=STEP]", "print each event, or those of one step (from 1)",
      ReadEvents},
+    {"memory", "", "print the memory view",
+     [](Value value, auto& to) { return ReadFlag(value, to.memory); }},
+    {"memory_log", "", "print each allocation and free",
+     [](Value value, auto& to) { return ReadFlag(value, to.memory_log); }},
     {"max_events", "=N", "the most events to keep, from 1",
      [](Value value, auto& to) {
        return ReadInteger(value, to.sequence.max_events, 1);
@@ -336,7 +340,7 @@ EnvironmentSettings ParseSettings(std::string_view text) {
   }
   const bool prints =
       recording.trace_path.empty() || recording.report_interval.count() > 0;
-  if (prints && !settings.flat && !settings.events) settings.tree = true;
+  if (prints && !settings.HasView()) settings.tree = true;
   return settings;
 }
 

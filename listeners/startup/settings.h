@@ -23,11 +23,17 @@ struct EnvironmentSettings {
   bool tree = false;
   bool flat = false;
   bool events = false;
+  bool memory = false;
+  bool memory_log = false;
   ReportOptions report = {};
   EventSequenceOptions sequence = {};
 
   bool help = false;
   std::vector<std::string> errors = {};  // One for each ignored option.
+
+  bool HasView() const {
+    return tree || flat || events || memory || memory_log;
+  }
 };
 
 EnvironmentSettings ParseSettings(std::string_view text);

@@ -17,6 +17,8 @@
 #include <vector>
 
 #include "listeners/analysis/event_sequence.h"
+#include "listeners/analysis/memory_log.h"
+#include "listeners/analysis/memory_view.h"
 #include "listeners/render/terminal.h"
 #include "listeners/render/text_renderer.h"
 #include "listeners/report_tables.h"
@@ -41,24 +43,37 @@ constinit const Listener* own_listener = nullptr;
 class StandardErrorListener : public Listener {
  public:
   explicit StandardErrorListener(EnvironmentSettings settings)
-      : settings_(std::move(settings)), sequence_(settings_.sequence) {}
+      : settings_(std::move(settings)),
+        sequence_(settings_.sequence),
+        log_(settings_.sequence.max_events) {}
 
-  bool WantsEvents() const override { return settings_.events; }
+  bool WantsEvents() const override {
+    return settings_.events || settings_.memory_log;
+  }
 
   void OnEvents(std::span<const Event> events) override {
-    for (const Event& event : events) sequence_.Add(event);
+    for (const Event& event : events) {
+      if (settings_.events) sequence_.Add(event);
+      if (settings_.memory_log) log_.Add(event);
+    }
   }
 
   void OnTree(const EventTree& tree) override {
     const bool with_tree =
         settings_.tree || tree.CountOf(DiagnosticKind::kTraceNotWritten) > 0;
-    if (!with_tree && !settings_.flat && !settings_.events) return;
+    if (!with_tree && !settings_.HasView()) return;
     ReportOptions options = settings_.report;
     std::vector<Table> tables;
     if (settings_.events) tables.push_back(sequence_.ToTable(options.detailed));
+    if (settings_.memory_log) tables.push_back(log_.ToTable());
     if (with_tree) AppendView(tree, options, tables);
     options.view = View::kFlat;
     if (settings_.flat) AppendView(tree, options, tables);
+    if (settings_.memory) {
+      AppendMemoryView(tree, {.fold = options.fold}, tables);
+    } else if (with_tree) {
+      AppendMemoryBrief(tree, tables);
+    }
     AppendFooter(tree, tables);
     // The blank line sets the report off from the program's own output.
     WriteToStandardError(std::string("\n").append(
@@ -68,6 +83,7 @@ class StandardErrorListener : public Listener {
  private:
   const EnvironmentSettings settings_;
   EventSequence sequence_;
+  MemoryLog log_;
 };
 
 std::string_view FileName(std::string_view path) {

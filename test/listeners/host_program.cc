@@ -10,6 +10,7 @@
 #include <iostream>
 #include <string_view>
 
+#include "strata/memory.h"
 #include "strata/profiler.h"
 #include "strata/report.h"
 #include "strata/strata.h"
@@ -54,6 +55,27 @@ void Crash() {
   static_cast<void>(raise(SIGKILL));
 }
 
+// Each step keeps 1 MiB more, and the seventh is killed if `killed`.
+void Grow(bool killed) {
+  const strata::MemoryPool heap("heap");
+  {
+    STRATA_SCOPE("load");
+    STRATA_ALLOC(heap, 1, 2 << 20, "weights");
+  }
+  STRATA_ANNOTATE(heap, "loaded");
+  for (int i = 1; i <= 7; ++i) {
+    STRATA_STEP("decode");
+    {
+      STRATA_SCOPE("attention", strata::MemoryTracker{heap});
+      STRATA_ALLOC(heap, 100 + i, 1 << 20, "kv cache");
+    }
+    STRATA_SCOPE("sample", strata::MemoryTracker{heap});
+    STRATA_ALLOC(heap, 2, 512 << 10, "=logits\x1b[2J");
+    if (killed && i == 7) static_cast<void>(raise(SIGKILL));
+    STRATA_FREE(heap, 2);
+  }
+}
+
 [[noreturn]] void Serve() {
   STRATA_SCOPE("waiting");
   Announce("ready");
@@ -90,6 +112,7 @@ int main(int argc, char** argv) {
   if (mode == "reuse") fcntl(STDOUT_FILENO, F_DUPFD, STDERR_FILENO);
   if (mode == "serve") Serve();
   if (mode == "crash") Crash();
+  if (mode == "grow" || mode == "outgrow") Grow(mode == "outgrow");
   if (mode == "count") CountInterrupts();
   std::puts(profiler.running() ? "recording" : "inert");
   return 0;

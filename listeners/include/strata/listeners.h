@@ -21,10 +21,11 @@
 namespace strata {
 namespace reporting {  // Not part of the API.
 class EventSequence;
+class MemoryLog;
 class NameTimings;
 }  // namespace reporting
 
-// Keeps the last tree it was given, and reports its tree or flat view.
+// Keeps the last tree it was given, and reports a view of it.
 //
 // Cost: it takes no events, so none while recording.
 class STRATA_API TreeListener : public Listener {
@@ -115,6 +116,32 @@ class STRATA_API EventSequenceListener : public Listener {
  private:
   mutable std::mutex mutex_;
   const std::unique_ptr<reporting::EventSequence> sequence_;
+};
+
+struct MemoryLogOptions {
+  // The first are kept, and the report says how many more there were.
+  std::size_t max_events = 10'000;
+};
+
+// Lists the memory pools' allocations, frees and annotations in order.
+class STRATA_API MemoryLogListener : public Listener {
+ public:
+  explicit MemoryLogListener(const MemoryLogOptions& options = {});
+  ~MemoryLogListener() override;
+
+  // The events past the limit.
+  std::int64_t left_out() const;
+  // Forgets everything, which makes room again.
+  void Clear();
+  // Of the options, this takes the width and the colour.
+  void Print(std::ostream& out, const ReportOptions& options) const;
+
+  void OnEvents(std::span<const Event> events) override;
+  void Report(std::ostream& out) const override;
+
+ private:
+  mutable std::mutex mutex_;
+  const std::unique_ptr<reporting::MemoryLog> log_;
 };
 
 }  // namespace strata

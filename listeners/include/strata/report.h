@@ -14,8 +14,9 @@
 namespace strata {
 
 enum class View : std::uint8_t {
-  kTree,  // A row per path.
-  kFlat,  // A row per name.
+  kTree,    // A row per path.
+  kFlat,    // A row per name.
+  kMemory,  // The memory pools, and who held their bytes.
 };
 
 // A non-empty NO_COLOR in the environment overrides all three.

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -16,45 +17,33 @@
 
 namespace strata::internal {
 
-inline void MemoryLedger::Pool::MakeReady(const MemoryItem& item) {
-  // The sequence is the truth where ticks disagree with it.
-  ready.emplace_back(item).ns = last_ns = std::max(last_ns, item.ns);
-}
-
-inline MemoryLedger::Pool& MemoryLedger::PoolOf(SiteId site) {
-  if (last_pool_ != nullptr && site == last_site_) return *last_pool_;
+MemoryLedger::Pool& MemoryLedger::PendingPool(SiteId site) {
   Pool*& pool = by_site_[site];
   if (pool == nullptr) {
     pool = &pools_.emplace_back(state_, site, overall_);
     pool->follows_gap = had_gap_;
   }
+  if (!std::exchange(pool->is_pending, true)) pending_pools_.push_back(pool);
   last_site_ = site;
   return *(last_pool_ = pool);
 }
 
-void MemoryLedger::Push(SiteId site, int64_t sequence, const MemoryItem& item) {
-  // Only reached with rings far larger than the default, or very many.
-  constexpr size_t kMaxPending = size_t{1} << 21;
-  Pool& pool = PoolOf(site);
-  if (!std::exchange(pool.is_pending, true)) pending_pools_.push_back(&pool);
-  if (!pool.merge.Push(sequence, item, [&pool](const MemoryItem& next) {
-        pool.MakeReady(next);
-      })) {
+void MemoryLedger::PushOutOfTurn(Pool& pool, int64_t sequence,
+                                 const MemoryItem& item) {
+  if (!pool.merge.Push(sequence, item, pool.MakeReady())) {
     state_.diagnostics.Add(DiagnosticKind::kOutOfOrder);
   }
-  if (++pending_ == kMaxPending) Settle();
 }
 
 void MemoryLedger::Settle() {
-  // Far enough ahead to hide a miss in a table of a million blocks.
-  constexpr size_t kLookAhead = 16;
+  constexpr size_t kPrefetched = 64;
   std::vector<Pool*> heap = std::exchange(pending_pools_, {});
   pending_ = 0;
+  last_pool_ = nullptr;
   std::erase_if(heap, [](Pool* pool) {
     pool->is_pending = false;
     if (std::exchange(pool->follows_gap, false)) {
-      pool->merge.SkipMissing(
-          [pool](const MemoryItem& next) { pool->MakeReady(next); });
+      pool->merge.SkipMissing(pool->MakeReady());
     }
     return pool->ready.empty();
   });
@@ -73,8 +62,11 @@ void MemoryLedger::Settle() {
         heap.size() > 1 ? next_ns(heap.front()) : INT64_MAX;
     const size_t count = pool.ready.size();
     for (; pool.applied < count && next_ns(&pool) <= until_ns; ++pool.applied) {
-      if (pool.applied + kLookAhead < count) {
-        pool.ledger.Prefetch(pool.ready[pool.applied + kLookAhead]);
+      if (pool.applied % kPrefetched == 0) {
+        pool.ledger.Prefetch(
+            std::span(pool.ready)
+                .subspan(pool.applied,
+                         std::min(kPrefetched, count - pool.applied)));
       }
       pool.ledger.Apply(pool.ready[pool.applied], origin_ns);
     }
@@ -90,8 +82,7 @@ void MemoryLedger::Settle() {
 
 void MemoryLedger::Finish() {
   for (Pool& pool : pools_) {
-    pool.merge.Finish(
-        [&pool](const MemoryItem& next) { pool.MakeReady(next); });
+    pool.merge.Finish(pool.MakeReady());
     if (!std::exchange(pool.is_pending, true)) pending_pools_.push_back(&pool);
   }
   Settle();

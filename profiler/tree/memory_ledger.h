@@ -1,6 +1,7 @@
 #ifndef STRATA_PROFILER_TREE_MEMORY_LEDGER_H_
 #define STRATA_PROFILER_TREE_MEMORY_LEDGER_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -12,6 +13,7 @@
 #include "profiler/tree/memory_level.h"
 #include "profiler/tree/ordered_merge.h"
 #include "profiler/tree/pool_ledger.h"
+#include "strata/base.h"
 #include "strata/memory_profile.h"
 
 namespace strata::internal {
@@ -25,7 +27,24 @@ class MemoryLedger {
  public:
   explicit MemoryLedger(TreeState& state) : state_(state) {}
 
-  void Push(SiteId pool, int64_t sequence, const MemoryItem& item);
+  // `fill` sets every field of a MemoryItem. Mostly it does so where the item
+  // will stay, as copying fields just stored would wait for them.
+  template <typename Fill>
+  STRATA_INLINE void Push(SiteId site, int64_t sequence, const Fill& fill) {
+    Pool& pool = last_pool_ != nullptr && site == last_site_
+                     ? *last_pool_
+                     : PendingPool(site);
+    if (pool.merge.TakeTurn(sequence)) {
+      MemoryItem& item = pool.ready.emplace_back();
+      fill(item);
+      pool.KeepInOrder(item);
+    } else {
+      MemoryItem item;
+      fill(item);
+      PushOutOfTurn(pool, sequence, item);
+    }
+    if (++pending_ == kMaxPending) Settle();
+  }
   bool has_pending() const { return pending_ > 0; }
   // Every stream has been read to the same moment.
   void Settle();
@@ -44,7 +63,15 @@ class MemoryLedger {
   struct Pool {
     Pool(TreeState& state, SiteId site, MemoryLevel& overall)
         : ledger(state, site, overall) {}
-    void MakeReady(const MemoryItem& item);
+    // The sequence is the truth where ticks disagree with it.
+    void KeepInOrder(MemoryItem& item) {
+      item.ns = last_ns = std::max(last_ns, item.ns);
+    }
+    auto MakeReady() {
+      return [this](const MemoryItem& item) {
+        KeepInOrder(ready.emplace_back(item));
+      };
+    }
 
     PoolLedger ledger;
     OrderedMerge<MemoryItem> merge;
@@ -55,7 +82,12 @@ class MemoryLedger {
     bool follows_gap = false;  // Its next sequence number is unknown.
   };
 
-  Pool& PoolOf(SiteId site);
+  // Only reached with rings far larger than the default, or very many.
+  static constexpr size_t kMaxPending = size_t{1} << 21;
+
+  // Finds or adds it, for the next Settle().
+  Pool& PendingPool(SiteId site);
+  void PushOutOfTurn(Pool& pool, int64_t sequence, const MemoryItem& item);
 
   TreeState& state_;
   MemoryLevel overall_;

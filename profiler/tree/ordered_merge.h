@@ -40,6 +40,14 @@ class OrderedMerge {
     return true;
   }
 
+  // Whether this number's turn has come and nothing waits. If so it counts as
+  // pushed, and the caller emits its item.
+  bool TakeTurn(int64_t sequence) {
+    if (sequence != next_ || waiting_ > 0) return false;
+    ++next_;
+    return true;
+  }
+
   // Takes the numbers below all that wait as lost, and goes on from there.
   template <typename Emit>
   void SkipMissing(const Emit& emit) {

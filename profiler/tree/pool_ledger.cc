@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -95,6 +96,19 @@ void PoolLedger::Apply(const MemoryItem& item, int64_t origin_ns) {
       StopTracker(item);
       break;
   }
+}
+
+void PoolLedger::Prefetch(std::span<const MemoryItem> items) const {
+  constexpr size_t kFitsInCache = 10'000;
+  if (last_instance_ == nullptr || last_instance_->blocks.size() < kFitsInCache)
+    return;
+  const auto& blocks = last_instance_->blocks;
+  for (const MemoryItem& item : items) blocks.prefetch(item.address);
+  // That reached only the first slot of each. In so tight a loop, the misses on
+  // the rest overlap.
+  size_t found = 0;
+  for (const MemoryItem& item : items) found += blocks.count(item.address);
+  __asm__ volatile("" : : "r"(found));
 }
 
 inline PoolLedger::Instance& PoolLedger::InstanceOf(uint32_t id) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -24,13 +25,13 @@ class TreeState;
 
 // A memory record, placed in the tree.
 struct MemoryItem {
-  int64_t ns;
-  uint64_t address;
-  int64_t bytes;
-  uint32_t instance;
-  SiteId tag;
+  int64_t ns = 0;
+  uint64_t address = 0;
+  int64_t bytes = 0;
+  uint32_t instance = 0;
+  SiteId tag = kOtherSite;
   Execution within;  // For kTrackStop, the call that is measured.
-  MemoryOp op;
+  MemoryOp op = MemoryOp::kAllocate;
 };
 
 // The blocks and figures of all pools of one name. It needs memory for live
@@ -45,11 +46,8 @@ class PoolLedger {
   // Items must come in the order in which they happened. `origin_ns` is the
   // start of the recording.
   void Apply(const MemoryItem& item, int64_t origin_ns);
-  void Prefetch(const MemoryItem& item) const {
-    if (item.instance == last_instance_id_ && last_instance_ != nullptr) {
-      last_instance_->blocks.prefetch(item.address);
-    }
-  }
+  // Brings the blocks of items that are about to be applied into the cache.
+  void Prefetch(std::span<const MemoryItem> items) const;
 
   MemoryLevel& level() { return level_; }
   const MemoryLevel& level() const { return level_; }

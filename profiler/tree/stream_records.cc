@@ -244,23 +244,25 @@ bool StreamFolder::Apply(uint32_t site, const CounterValue& counter) {
 }
 
 bool StreamFolder::Apply(uint32_t pool, const MemoryRecord& record) {
-  MemoryItem item = {
-      .ns = Nanos(record.tick),
-      .address = record.address,
-      .bytes = record.bytes,
-      .instance = HighHalf(record.instance_and_tag),
-      .tag = LowHalf(record.instance_and_tag),
-      .within = {.id = state_.wants_events ? FullTop().call.execution.id : 0,
-                 .step = step_,
-                 .thread = thread_.key,
-                 .node = frames_[depth_].cell->node,
-                 .warmup = step_.warmup()},
-      .op = static_cast<MemoryOp>(record.sequence_and_op)};
-  if (item.op == MemoryOp::kTrackStop) {
+  const int64_t ns = Nanos(record.tick);
+  const uint64_t execution =
+      state_.wants_events ? FullTop().call.execution.id : 0;
+  state_.memory.Push(pool, record.sequence_and_op >> 8, [&](MemoryItem& item) {
+    item.ns = ns;
+    item.address = record.address;
+    item.bytes = record.bytes;
+    item.instance = HighHalf(record.instance_and_tag);
+    item.tag = LowHalf(record.instance_and_tag);
+    item.op = static_cast<MemoryOp>(record.sequence_and_op);
+    item.within.id = execution;
+    item.within.step = step_;
+    item.within.thread = thread_.key;
+    item.within.node = frames_[depth_].cell->node;
+    item.within.warmup = step_.warmup();
+    if (item.op != MemoryOp::kTrackStop) return;
     item.within.node = kRootNode;
     if (!reporting_.empty()) item.within = reporting_.back().execution;
-  }
-  state_.memory.Push(pool, record.sequence_and_op >> 8, item);
+  });
   return true;
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <functional>
+#include <iterator>
 #include <memory>
 #include <random>
 #include <string>
@@ -69,6 +70,7 @@ std::string DamagedRings(std::minstd_rand& random) {
 }
 
 void ReadAndPrint(std::string_view trace) {
+  constexpr View kViews[] = {View::kTree, View::kFlat, View::kMemory};
   static const ScratchFolder kFolder;
   const std::string path = kFolder / "fuzz.strata";
   std::minstd_rand random(std::hash<std::string_view>()(trace));
@@ -77,18 +79,19 @@ void ReadAndPrint(std::string_view trace) {
 
   ReadOptions options;
   if (random() % 4 == 0)
-    options.listeners = {std::make_shared<EventSequenceListener>()};
+    options.listeners = {std::make_shared<EventSequenceListener>(),
+                         std::make_shared<MemoryLogListener>()};
   if (random() % 4 == 0) options.first_step = 2;
   if (random() % 4 == 0) options.from_ns = random() % 3000;
   if (random() % 8 == 0) static_cast<void>(SealTrace(path));
   EventTree tree;
   const Status status = ReadTrace(path, options, tree);
   const std::string text =
-      status.ok() ? FormatReport(tree, {.view = random() % 2 == 0 ? View::kTree
-                                                                  : View::kFlat,
-                                        .per_thread = random() % 2 == 0,
-                                        .detailed = random() % 2 == 0})
-                  : status.message();
+      status.ok()
+          ? FormatReport(tree, {.view = kViews[random() % std::size(kViews)],
+                                .per_thread = random() % 2 == 0,
+                                .detailed = random() % 2 == 0})
+          : status.message();
   if (text.empty() || text.find('\x1b') != std::string::npos) std::abort();
 }
 

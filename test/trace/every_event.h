@@ -5,6 +5,7 @@
 #include <string>
 #include <thread>
 
+#include "strata/memory.h"
 #include "strata/strata.h"
 #include "test/support/test_recording.h"
 
@@ -22,8 +23,13 @@ inline void RecordEveryKindOfEvent(TestRecording& recording, int steps) {
     Context& pending;
   };
   SetThreadName("trainer");
+  const MemoryPool pool("pool");
+  STRATA_RESERVED(pool, 4096);
   for (int step = 0; step < steps; ++step) {
-    STRATA_STEP("train");
+    STRATA_STEP("train", MemoryTracker{pool});
+    STRATA_ALLOC(pool, step, 8, "leak");
+    STRATA_SWAP_IN(pool, -1, 100, "weights", "read");
+    STRATA_ANNOTATE(pool, "loaded");
     Span request("request", Op{.bytes = 64});
     Context launch;
     {
@@ -49,6 +55,7 @@ inline void RecordEveryKindOfEvent(TestRecording& recording, int steps) {
       const auto entered = context.Enter();
       recording.Run("task", 23);
       launch.Measure("device", 40, "ns");
+      STRATA_FREE(pool, -1);
       request.End();
     }).join();
   }

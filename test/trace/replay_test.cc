@@ -69,6 +69,15 @@ std::vector<std::string> Describe(const EventTree& tree) {
         Line(thread.id, thread.name, thread.thread_count, thread.exited));
     Describe(thread, lines);
   }
+  for (const PoolProfile& p : tree.memory.pools) {
+    lines.push_back(Line(p.name, p.peak_bytes, p.peak_ns, p.peak_step,
+                         p.live_bytes, p.mean_bytes, p.growth_bytes,
+                         p.peak_reserved_bytes, p.swapped_in.bytes));
+    for (const MemoryOwner& o : p.owners) {
+      lines.push_back(Line(o.node, o.tag, o.at_peak.bytes, o.never_freed.bytes,
+                           o.mean_lifetime_ns));
+    }
+  }
   for (const Metric& counter : tree.counters)
     lines.push_back(Describe(counter));
   return lines;
@@ -81,7 +90,8 @@ std::vector<std::string> Describe(const EventLog& log) {
     lines.push_back(Line(e.kind, e.warmup, e.thread, e.thread_name, e.label,
                          e.location, e.node, e.execution, e.step, e.time_ns,
                          e.duration_ns, e.flops, e.variant, e.metric, e.unit,
-                         e.value));
+                         e.value, e.memory.bytes, e.memory.live_bytes,
+                         e.memory.tag, e.memory.policy));
   }
   return lines;
 }
@@ -253,6 +263,9 @@ TEST(FixtureTest, FormatOneOpensWhole) {
     EXPECT_EQ(At(tree.threads.at(1), {"train", "task"}).total_ns, 69);
     EXPECT_EQ(tree.threads.at(1).name, "worker");
     EXPECT_EQ(tree.counters.at(0).latest, 2);
+    EXPECT_EQ(tree.memory.pools.at(0).peak_bytes, 124);
+    EXPECT_EQ(tree.memory.pools.at(0).owners.at(0).never_freed.bytes, 24);
+    EXPECT_EQ(At(tree, {"train"}).FindMetric("pool peak")->max, 108);
   }
 }
 

@@ -36,8 +36,16 @@ struct MemoryPool::Writer {
   STRATA_INLINE static bool Put(const MemoryPool& pool, MemoryOp op,
                                 uint64_t address = 0, int64_t bytes = 0,
                                 SiteId tag = internal::kOtherSite) noexcept {
+    return PutTo(internal::AttachedStream(), pool, op, address, bytes, tag);
+  }
+
+  STRATA_INLINE static bool PutTo(internal::Stream* stream,
+                                  const MemoryPool& pool, MemoryOp op,
+                                  uint64_t address = 0, int64_t bytes = 0,
+                                  SiteId tag = internal::kOtherSite) noexcept {
+    // A static pool may be used before its constructor has run.
+    if (pool.instance_ == 0) return false;
     // The profiler's own memory, seen through a host's allocator, is left out.
-    internal::Stream* stream = internal::AttachedStream();
     if (stream == nullptr || stream->silent() ||
         internal::LibraryLock::HeldByThisThread()) {
       return false;
@@ -50,6 +58,10 @@ struct MemoryPool::Writer {
             op == MemoryOp::kTrackStop ? internal::Urgency::kClosing
                                        : internal::Urgency::kDroppable)) {
       return false;
+    }
+    const uint32_t channel = stream->channel().id();
+    if (__atomic_load_n(&pool.last_channel_, __ATOMIC_RELAXED) != channel) {
+      __atomic_store_n(&pool.last_channel_, channel, __ATOMIC_RELAXED);
     }
     const int64_t tick = stream->Now();
     stream->Put(
@@ -81,7 +93,11 @@ MemoryPool::MemoryPool(Text name, const MemoryPool& parent) noexcept
 
 MemoryPool::~MemoryPool() {
   if (declares_) internal::RemoveStartHook(this);
-  if (internal::AnyoneRuns()) Writer::Put(*this, MemoryOp::kDestroy);
+  // Its owner may destroy it outside the binding in which it was used.
+  if (last_channel_ != 0 && internal::AnyoneRuns()) {
+    Writer::PutTo(internal::AttachedStreamTo(last_channel_), *this,
+                  MemoryOp::kDestroy);
+  }
 }
 
 void MemoryPool::DeclareAtStart(std::function<void(ExistingBlocks&)> declare) {

@@ -21,6 +21,7 @@ bool IsTopLevel(const PoolProfile& pool) { return pool.parent.empty(); }
 
 // Only a recording that came to its end can call a block a leak.
 std::string_view DescribeUnfreed(const EventTree& tree) {
+  if (tree.memory.ends_early) return "live at the end of the range";
   if (tree.CountOf(DiagnosticKind::kTraceNotClosed) > 0) {
     return "not freed when the program died";
   }

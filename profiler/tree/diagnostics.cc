@@ -89,7 +89,7 @@ std::pair<const char*, std::string> Wording(DiagnosticKind kind) {
       return {"allocation",
               "at a live address; the earlier block was taken as freed"};
     case kFailedAllocation:
-      return {"allocation", "with a null pointer or a negative size"};
+      return {"allocation", "with a null pointer or an impossible size"};
     case kTooManyOwners:
       return {
           "allocation",

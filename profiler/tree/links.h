@@ -14,17 +14,21 @@
 
 namespace strata::internal {
 
-// The innermost step around some work, in one word.
+// The innermost step around some work.
 class StepState {
  public:
   constexpr StepState() = default;
-  StepState(int64_t number, bool warmup) : value_(warmup ? -number : number) {}
+  StepState(int64_t number, bool warmup, int64_t ordinal = 0)
+      : value_(warmup ? -number : number), ordinal_(ordinal) {}
 
   int64_t number() const { return std::abs(value_); }  // Zero outside any.
   bool warmup() const { return value_ < 0; }
+  // Its place among the steps of all names that are in the figures, or zero.
+  int64_t ordinal() const { return ordinal_; }
 
  private:
   int64_t value_ = 0;
+  int64_t ordinal_ = 0;
 };
 
 // One call of a scope or span: what a link stands for.

@@ -22,6 +22,7 @@ MemoryLedger::Pool& MemoryLedger::PendingPool(SiteId site) {
   if (pool == nullptr) {
     pool = &pools_.emplace_back(state_, site, overall_);
     pool->follows_gap = had_gap_;
+    pool->ledger.level().RestartSteps(overall_.baseline_step - 2);
   }
   if (!std::exchange(pool->is_pending, true)) pending_pools_.push_back(pool);
   last_site_ = site;
@@ -40,11 +41,13 @@ void MemoryLedger::Settle() {
   std::vector<Pool*> heap = std::exchange(pending_pools_, {});
   pending_ = 0;
   last_pool_ = nullptr;
-  std::erase_if(heap, [](Pool* pool) {
-    pool->is_pending = false;
-    if (std::exchange(pool->follows_gap, false)) {
-      pool->merge.SkipMissing(pool->MakeReady());
+  std::erase_if(heap, [this](Pool* pool) {
+    if (had_gap_) {
+      pool->merge.SkipMissing(std::exchange(pool->follows_gap, false),
+                              pool->MakeReady());
     }
+    pool->is_pending = had_gap_ && pool->merge.has_waiting();
+    if (pool->is_pending) pending_pools_.push_back(pool);
     return pool->ready.empty();
   });
   const auto next_ns = [](const Pool* pool) {
@@ -91,16 +94,29 @@ void MemoryLedger::Finish() {
 void MemoryLedger::BeginRecording() {
   for (Pool& pool : pools_) {
     pool.ledger.ForgetBlocks();
-    pool.ledger.level().ForgetSteps();
+    pool.ledger.level().RestartSteps(state_.last_step_ordinal);
     pool.ledger.level().last_ns = pool.last_ns = MemoryLevel::kNoTime;
   }
-  overall_.ForgetSteps();
+  overall_.RestartSteps(state_.last_step_ordinal);
   overall_.last_ns = MemoryLevel::kNoTime;
 }
 
+void MemoryLedger::CatchUp(MemoryLevel& level, int64_t ns) const {
+  const int64_t from_ns = state_.MemoryFromNanos();
+  ns = std::min(ns, state_.MemoryToNanos());
+  if (ns < from_ns) return;
+  // A range with no event in it still has what was live.
+  if (level.last_ns == MemoryLevel::kNoTime && level.live != 0) {
+    level.last_ns = from_ns;
+    level.NotePeak(from_ns - state_.timeline.Nanos(state_.first_tick), 0);
+  }
+  level.AdvanceTo(ns);
+  if (level.follows_steps()) level.NoteStep(state_.last_step_ordinal);
+}
+
 void MemoryLedger::EndRecording(int64_t ns) {
-  for (Pool& pool : pools_) pool.ledger.level().AdvanceTo(ns);
-  overall_.AdvanceTo(ns);
+  for (Pool& pool : pools_) CatchUp(pool.ledger.level(), ns);
+  CatchUp(overall_, ns);
 }
 
 void MemoryLedger::NoteGap() {
@@ -117,28 +133,31 @@ void MemoryLedger::Reset(std::optional<int64_t> ns) {
   for (Pool& pool : pools_) {
     pool.ledger.ClearFigures();
     pool.ledger.level().Restart(now_ns, since_start_ns);
+    pool.ledger.level().RestartSteps(state_.last_step_ordinal);
   }
   overall_.Restart(now_ns, since_start_ns);
+  overall_.RestartSteps(state_.last_step_ordinal);
 }
 
 MemoryProfile MemoryLedger::ToProfile(std::optional<int64_t> ns,
                                       int64_t recorded_ns) const {
   const auto up_to_now = [&](MemoryLevel level) {
-    if (ns) level.AdvanceTo(*ns);
-    // A range of time with no event in it still has what was live.
-    if (level.peak == 0 && state_.filter.first_step == INT64_MIN) {
-      level.NotePeak(
-          state_.filter.from_ns - state_.timeline.Nanos(state_.first_tick), 0);
-    }
+    if (ns) CatchUp(level, *ns);
     return level;
   };
   const MemoryLevel overall = up_to_now(overall_);
+  if (state_.filter.first_step != INT64_MIN) {
+    recorded_ns = overall.last_ns == MemoryLevel::kNoTime
+                      ? 0
+                      : overall.last_ns - state_.MemoryFromNanos();
+  }
   MemoryProfile profile = {
       .overall = overall.ToUse(recorded_ns),
       .exact =
           !had_gap_ &&
           state_.diagnostics.CountOf(DiagnosticKind::kDroppedRecords) == 0 &&
-          state_.diagnostics.CountOf(DiagnosticKind::kOutOfOrder) == 0};
+          state_.diagnostics.CountOf(DiagnosticKind::kOutOfOrder) == 0,
+      .ends_early = state_.MemoryToNanos() != INT64_MAX};
   for (const Pool& pool : pools_) {
     PoolProfile figures = pool.ledger.ToProfile(up_to_now(pool.ledger.level()),
                                                 overall, recorded_ns);

@@ -85,6 +85,8 @@ class MemoryLedger {
   // Only reached with rings far larger than the default, or very many.
   static constexpr size_t kMaxPending = size_t{1} << 21;
 
+  // Accounts for the time and the steps since its last event.
+  void CatchUp(MemoryLevel& level, int64_t ns) const;
   // Finds or adds it, for the next Settle().
   Pool& PendingPool(SiteId site);
   void PushOutOfTurn(Pool& pool, int64_t sequence, const MemoryItem& item);

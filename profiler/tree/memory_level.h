@@ -7,7 +7,6 @@
 #include <optional>
 
 #include "profiler/base/wide_integers.h"
-#include "profiler/tree/links.h"
 #include "strata/base.h"
 #include "strata/memory_profile.h"
 
@@ -52,23 +51,30 @@ struct MemoryLevel {
     ++peak_moment;
   }
 
-  // Call before the event is applied.
-  STRATA_INLINE void NoteStep(StepState step) {
-    if (step.warmup() || step.number() <= last_step) return;
-    if (++steps_seen == 2) {
-      baseline_step = step.number();
+  // Call before an event in the step with this ordinal, or after it, is
+  // applied.
+  STRATA_INLINE void NoteStep(int64_t ordinal) {
+    if (ordinal <= last_step) return;
+    if (last_step < baseline_step && ordinal >= baseline_step) {
       baseline_live = live;
       ++baseline_moment;
+    } else if (last_step >= baseline_step && live > step_live) {
+      ++steps_grown;
     }
-    if (steps_seen > 2 && live > step_live) ++steps_grown;
-    last_step = step.number();
+    last_step = ordinal;
     step_live = live;
     ++step_moment;
   }
 
-  // Step numbers are about to start again.
-  void ForgetSteps() { steps_seen = steps_grown = last_step = 0; }
-  bool compares_steps() const { return steps_seen > 2; }
+  // Steps count from after `ordinal`, and the first is left to fill caches.
+  void RestartSteps(int64_t ordinal) {
+    last_step = ordinal;
+    baseline_step = ordinal + 2;
+    steps_grown = 0;
+  }
+  // False if no event has had to do with any step.
+  bool follows_steps() const { return last_step + 2 > baseline_step; }
+  bool compares_steps() const { return last_step > baseline_step; }
 
   // Figures start again from what is live.
   void Restart(int64_t ns, int64_t since_start_ns) {
@@ -77,7 +83,6 @@ struct MemoryLevel {
     last_ns = ns;
     ++peak_moment;
     NotePeak(since_start_ns, 0);
-    ForgetSteps();
   }
 
   MemoryUse ToUse(int64_t recorded_ns) const {
@@ -105,9 +110,8 @@ struct MemoryLevel {
   int64_t peak_step = 0;
   uint64_t peak_moment = 0;
 
-  int64_t steps_seen = 0;
   int64_t steps_grown = 0;
-  int64_t last_step = 0;
+  int64_t last_step = 0;  // An ordinal, like `baseline_step`.
   int64_t step_live = 0;  // At the start of that step.
   uint64_t step_moment = 0;
   int64_t baseline_step = 0;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "strata/base.h"
@@ -48,18 +49,25 @@ class OrderedMerge {
     return true;
   }
 
-  // Takes the numbers below all that wait as lost, and goes on from there.
+  // For when some numbers will never come: gives up on those that the items
+  // which were waiting at the last call still wait for. With `all`, on every
+  // one.
   template <typename Emit>
-  void SkipMissing(const Emit& emit) {
-    if (waiting_ > 0) next_ = runs_.front()->front().sequence;
+  void SkipMissing(bool all, const Emit& emit) {
+    const int64_t limit = std::exchange(overdue_, highest_waiting_);
+    while (waiting_ > 0 && (all || runs_.front()->front().sequence <= limit)) {
+      EmitFirst(emit);
+    }
     EmitReady(emit);
   }
+  bool has_waiting() const { return waiting_ > 0; }
 
   // Emits whatever waits, and expects number 1 next.
   template <typename Emit>
   void Finish(const Emit& emit) {
     while (waiting_ > 0) EmitFirst(emit);
     next_ = 1;
+    highest_waiting_ = overdue_ = 0;
   }
 
  private:
@@ -85,6 +93,7 @@ class OrderedMerge {
       std::ranges::push_heap(runs_, StartsLater);
     }
     ++waiting_;
+    highest_waiting_ = std::max(highest_waiting_, sequence);
   }
 
   template <typename Emit>
@@ -113,6 +122,8 @@ class OrderedMerge {
 
   int64_t next_ = 1;
   size_t waiting_ = 0;
+  int64_t highest_waiting_ = 0;
+  int64_t overdue_ = 0;
   std::vector<std::unique_ptr<Run>> runs_;  // A heap, by their first items.
   Run* last_run_ = nullptr;
 };

@@ -42,22 +42,26 @@ PoolLedger::PoolLedger(TreeState& state, SiteId site, MemoryLevel& overall)
 }
 
 void PoolLedger::Apply(const MemoryItem& item, int64_t origin_ns) {
-  const FoldFilter& filter = state_.filter;
-  if (item.ns > filter.to_ns) return;
+  if (item.ns > state_.MemoryToNanos()) return;
   const StepState step = item.within.step;
-  kept_ = item.ns >= filter.from_ns && filter.KeepsStep(step.number());
-  const int64_t ns = filter.Clip(item.ns);
+  const int64_t ns = std::max(item.ns, state_.MemoryFromNanos());
+  kept_ = ns == item.ns &&
+          (step.number() == 0 || state_.filter.KeepsStep(step.number()));
   const auto each_level = [this](const auto& visit)
                               __attribute__((always_inline)) {
                                 visit(level_);
                                 if (overall_ != nullptr) visit(*overall_);
                               };
   each_level([&](MemoryLevel& level) {
+    if (ns != item.ns) return;
+    // The first in the range accounts for the time since the range began.
+    if (level.live != 0 && level.last_ns == MemoryLevel::kNoTime)
+      level.last_ns = state_.MemoryFromNanos();
     level.AdvanceTo(ns);
     if (!kept_) return;
     // For what was allocated before a filter's range.
     level.NotePeak(ns - origin_ns, step.number());
-    level.NoteStep(step);
+    level.NoteStep(item.step_ordinal);
   });
 
   switch (item.op) {
@@ -155,7 +159,9 @@ inline PoolLedger::Tracker* PoolLedger::TrackerOf(const MemoryItem& item) {
 
 void PoolLedger::Allocate(const MemoryItem& item) {
   Instance& instance = InstanceOf(item.instance);
-  if (item.bytes < 0) {
+  const int64_t live =
+      std::max(level_.live, overall_ != nullptr ? overall_->live : 0);
+  if (item.bytes < 0 || item.bytes > INT64_MAX - live) {
     CountMistake(counts_.failed_allocations, DiagnosticKind::kFailedAllocation);
     return;
   }

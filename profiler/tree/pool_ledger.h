@@ -28,6 +28,7 @@ struct MemoryItem {
   int64_t ns = 0;
   uint64_t address = 0;
   int64_t bytes = 0;
+  int64_t step_ordinal = 0;  // Of its step, or else of its thread's last.
   uint32_t instance = 0;
   SiteId tag = kOtherSite;
   Execution within;  // For kTrackStop, the call that is measured.

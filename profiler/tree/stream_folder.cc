@@ -153,9 +153,8 @@ void StreamFolder::Describe(const TreeState::Placement& placement, SiteId site,
   static constexpr ScopeBegin kPlain;
   const ScopeBegin& begin = with != nullptr ? *with : kPlain;
   const StepState step =
-      begin.step == 0
-          ? step_
-          : StepState(begin.step, begin.step <= state_.options.warmup_steps);
+      begin.step == 0 ? step_ : state_.BeginStep(begin.step, ns);
+  last_step_ordinal_ = std::max(last_step_ordinal_, step.ordinal());
   call.execution.id = ++state_.last_execution;
   call.execution.step = step;
   call.execution.thread = thread_.key;

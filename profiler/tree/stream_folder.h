@@ -183,6 +183,7 @@ class StreamFolder {
   const uint32_t id_;
   StreamClock clock_;
   StepState step_;
+  int64_t last_step_ordinal_ = 0;
   std::vector<Frame> frames_;  // The root's, the open scopes', and spares.
   size_t depth_ = 0;
   size_t searched_in_vain_ = 0;

@@ -254,6 +254,7 @@ bool StreamFolder::Apply(uint32_t pool, const MemoryRecord& record) {
     item.instance = HighHalf(record.instance_and_tag);
     item.tag = LowHalf(record.instance_and_tag);
     item.op = static_cast<MemoryOp>(record.sequence_and_op);
+    item.step_ordinal = std::max(last_step_ordinal_, step_.ordinal());
     item.within.id = execution;
     item.within.step = step_;
     item.within.thread = thread_.key;

@@ -120,6 +120,22 @@ class TreeState {
            filter.keep_thread(thread.id, symbols.site(thread.name).label.name);
   }
 
+  StepState BeginStep(int64_t number, int64_t ns) {
+    const bool warmup = number <= options.warmup_steps;
+    if (!filter.KeepsStep(number)) return {number, warmup};
+    kept_steps_from_ns = std::min(kept_steps_from_ns, ns);
+    return {number, warmup, warmup ? 0 : ++last_step_ordinal};
+  }
+  // The filter as a range of time: a pool's level belongs to no one step.
+  int64_t MemoryFromNanos() const {
+    return filter.first_step == INT64_MIN
+               ? filter.from_ns
+               : std::max(filter.from_ns, kept_steps_from_ns);
+  }
+  int64_t MemoryToNanos() const {
+    return std::min(filter.to_ns, kept_steps_to_ns);
+  }
+
   // Adds a call that has ended to `cell`. If it was not timed, `time` is zero.
   STRATA_INLINE void FinishCall(Cell& cell, const OpenCall& call, bool timed,
                                 CallTime time, int64_t end_ns) {
@@ -176,6 +192,9 @@ class TreeState {
   size_t frame_count = 0;  // Allocated by all streams.
   // The earliest begin of the slow steps that nobody has taken yet.
   std::optional<int64_t> slow_step_begin_ns;
+  int64_t last_step_ordinal = 0;
+  int64_t kept_steps_from_ns = INT64_MAX;
+  int64_t kept_steps_to_ns = INT64_MAX;
   uint64_t last_execution = 0;
   // Calls up to this one are no longer in the figures.
   uint64_t last_execution_before_reset = 0;
@@ -199,6 +218,9 @@ class TreeState {
   Placement PlaceSlowly(ThreadCells& thread, Cell& parent, uint32_t key,
                         SiteId site, NodeKind kind, bool is_span);
   void NoteStep(const OpenCall& call, int64_t ns, int64_t end_ns) {
+    if (call.execution.step.number() == filter.last_step) {
+      kept_steps_to_ns = std::min(kept_steps_to_ns, end_ns);
+    }
     ns += call.earlier_ns;
     if (ns <= options.slow_step_ns || call.execution.warmup) return;
     slow_step_begin_ns =

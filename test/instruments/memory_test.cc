@@ -114,13 +114,14 @@ TEST(MemoryTest, MistakesAreCountedAndLiveBytesStayRight) {
   STRATA_ALLOC(pool, 2, 7, "second");
   STRATA_ALLOC(pool, nullptr, 10, "failed");
   STRATA_ALLOC(pool, 3, -1, "negative");
+  STRATA_ALLOC(pool, 4, INT64_MAX, "overflowing");
 
   const EventTree tree = recording.Snapshot();
   EXPECT_EQ(OnlyPool(tree).live_bytes, 7);
   EXPECT_EQ(OnlyPool(tree).unmatched_frees, 2);
   EXPECT_EQ(tree.CountOf(DiagnosticKind::kUnmatchedFree), 2);
   EXPECT_EQ(tree.CountOf(DiagnosticKind::kDoubleAllocation), 1);
-  EXPECT_EQ(tree.CountOf(DiagnosticKind::kFailedAllocation), 2);
+  EXPECT_EQ(tree.CountOf(DiagnosticKind::kFailedAllocation), 3);
 }
 
 TEST(MemoryTest, FreeingNullAndAllocatingNothingAreNoMistakes) {
@@ -244,6 +245,31 @@ TEST(MemoryTest, GrowthNamesTheLeakAndNotACacheFilledOnce) {
   }
 }
 
+TEST(MemoryTest, GrowthFollowsEveryStepNameAndPoolsThatSeldomChange) {
+  TestRecording recording;
+  const MemoryPool pool("pool");
+  for (int step = 1; step <= 30; ++step) {
+    STRATA_STEP(step <= 20 ? "train" : "evaluate");
+    if (step == 10 || step == 25) STRATA_ALLOC(pool, step, 100, "leak");
+  }
+  const PoolProfile figures = OnlyPool(recording.Snapshot());
+  EXPECT_EQ(figures.steps_compared, 28);
+  EXPECT_EQ(figures.steps_grown, 2);
+  EXPECT_EQ(figures.growth_bytes, 200);
+  EXPECT_EQ(figures.owners.at(0).growth_bytes, 100);
+  EXPECT_EQ(figures.owners.at(1).growth_bytes, 100);
+}
+
+TEST(MemoryTest, APoolMayBeDestroyedOutsideTheBindingThatUsedIt) {
+  TestRecording recording;
+  for (int request = 0; request < 3; ++request) {
+    std::optional<MemoryPool> arena(std::in_place, "arena");
+    STRATA_ALLOC(*arena, 0, 1000, "block");
+    std::jthread([&arena] { arena.reset(); }).join();
+  }
+  EXPECT_EQ(OnlyPool(recording.Snapshot()).peak_bytes, 1000);
+}
+
 TEST(MemoryTest, TheLogHasSizesLifetimesPoliciesAndAnnotationsInOrder) {
   TestRecording recording;
   const auto log = Subscribe(recording.profiler());
@@ -330,6 +356,25 @@ TEST(MemoryTraceTest, ARangeStartsWithWhatWasAlreadyLive) {
   EXPECT_EQ(peak({.first_step = 2, .last_step = 2}), 120);
   EXPECT_EQ(peak({.from_ns = 15, .to_ns = 25}), 120);
   EXPECT_EQ(peak({.from_ns = 11, .to_ns = 12}), 100);
+}
+
+TEST(MemoryTraceTest, AStepRangeHasThePoolsThatDoNotChangeInIt) {
+  const ScratchFolder folder;
+  TestRecording recording({.trace_path = folder / "run.strata"});
+  const MemoryPool pool("weights");
+  for (int step = 1; step <= 5; ++step) {
+    STRATA_STEP("step");
+    recording.Advance(5);
+    if (step == 1 || step == 5) STRATA_ALLOC(pool, step, 100, "block");
+    recording.Advance(5);
+  }
+  recording.profiler().Stop();
+  const EventTree tree =
+      Read(folder / "run.strata", {.first_step = 3, .last_step = 4});
+  EXPECT_EQ(OnlyPool(tree).peak_bytes, 100);
+  EXPECT_EQ(OnlyPool(tree).live_bytes, 100);
+  EXPECT_EQ(OnlyPool(tree).mean_bytes, 100);
+  EXPECT_TRUE(tree.memory.ends_early);
 }
 
 // An allocator with few addresses, which threads free for one another and reuse

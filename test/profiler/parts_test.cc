@@ -117,5 +117,16 @@ TEST(OrderedMergeTest, EmitsInOrderAndGivesUpOnAGapOnlyAtTheEnd) {
   EXPECT_THAT(emitted, testing::ElementsAre(1, 2, 3, 5, 6));
 }
 
+TEST(OrderedMergeTest, AfterALossNothingWaitsThroughTwoSkips) {
+  OrderedMerge<int> merge;
+  std::vector<int> emitted;
+  const auto emit = [&emitted](int item) { emitted.push_back(item); };
+  for (const int item : {3, 5, 8}) merge.Push(item, item, emit);
+  merge.SkipMissing(/*all=*/false, emit);
+  for (const int item : {4, 12}) merge.Push(item, item, emit);
+  merge.SkipMissing(/*all=*/false, emit);
+  EXPECT_THAT(emitted, testing::ElementsAre(3, 4, 5, 8));
+}
+
 }  // namespace
 }  // namespace strata::internal

@@ -50,8 +50,8 @@ struct MemoryUse {
   std::int64_t live_bytes = 0;
   std::optional<double> mean_bytes = {};  // Weighted by time.
 
-  // Live bytes are compared from each step's first memory event to the next's.
-  // The first step after warm-up is left out, since it fills caches.
+  // Live bytes are compared from the start of each step, of any name, to the
+  // next. The first step after warm-up is left out, since it fills caches.
   std::int64_t steps_compared = 0;
   std::int64_t steps_grown = 0;
   std::int64_t growth_bytes = 0;  // Over all of them.
@@ -80,6 +80,8 @@ struct MemoryProfile {
   MemoryUse overall = {};               // Of the pools without a parent.
   // False if records were dropped, or are missing from a trace.
   bool exact = true;
+  // A filter ended the figures early: `never_freed` is what was live there.
+  bool ends_early = false;
 };
 
 }  // namespace strata

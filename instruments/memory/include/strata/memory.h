@@ -206,6 +206,8 @@ class STRATA_API MemoryPool {
 
   std::uint32_t site_;
   std::uint32_t instance_;
+  mutable std::uint32_t last_channel_ =
+      0;  // The profiler that last heard of it.
   bool declares_ = false;
 };
 

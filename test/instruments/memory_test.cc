@@ -392,7 +392,8 @@ class ModelAllocator {
     }
     STRATA_ALLOC(pool_, address, bytes, tag);
     blocks_[address] = {scope + ":" + tag, bytes};
-    if ((live_ += bytes) <= peak) return;
+    live_ += bytes;
+    if (live_ <= peak) return;
     peak = live_;
     at_peak = Live();
   }

@@ -131,11 +131,14 @@ struct MemoryTracker {
 #define STRATA_INTERNAL_MEMORY(call) \
   (::strata::internal::AnyoneRuns() ? (call) : void())
 
-#define STRATA_INTERNAL_ALLOC(id, pool, address, bytes, ...)                \
-  STRATA_INTERNAL_MEMORY((pool).Allocate(                                   \
-      address, bytes,                                                       \
-      ::strata::internal::TagOfBlock<::strata::internal::StartsWithLiteral( \
-          #__VA_ARGS__)>(STRATA_INTERNAL_SITE(id), __VA_ARGS__)))
+#define STRATA_INTERNAL_ALLOC(id, pool, address, bytes, ...)           \
+  (::strata::internal::AnyoneRuns()                                    \
+       ? (pool).Allocate(                                              \
+             address, bytes,                                           \
+             ::strata::internal::TagOfBlock<                           \
+                 ::strata::internal::StartsWithLiteral(#__VA_ARGS__)>( \
+                 STRATA_INTERNAL_SITE(id), __VA_ARGS__))               \
+       : void())
 
 namespace strata {
 namespace internal {

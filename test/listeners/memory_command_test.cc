@@ -31,7 +31,7 @@ TEST_F(MemoryCommandTest, NamesWhatHeldTheMemoryOfAKilledProgramByDefault) {
             "decode > attention kv cache 7.00 MiB 73.7% 7");
   EXPECT_EQ(LineWith(outcome.text, "weights"), "load weights 2.00 MiB 21.1% 1");
   EXPECT_THAT(Text("strata report run.strata --view memory"),
-              AllOf(HasSubstr("heap: grew in 5 of 5 steps"),
+              AllOf(HasSubstr("heap: grew in 7 of 9 steps"),
                     HasSubstr("not freed when the program died")));
 }
 

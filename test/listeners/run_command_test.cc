@@ -6,6 +6,7 @@
 #include "test/listeners/child_process.h"
 #include "test/listeners/report_text.h"
 #include "test/listeners/shell_test.h"
+#include "test/support/sanitizers.h"
 
 namespace strata::test {
 namespace {
@@ -112,6 +113,7 @@ TEST_F(RunCommandTest, LeavesARunThatOverlapsItsOwnFiles) {
 }
 
 TEST_F(RunCommandTest, FindsEveryProcessOfAScriptThatChangesFolder) {
+  if (STRATA_TSAN) GTEST_SKIP() << "TSan allows no thread after such a fork";
   EXPECT_EQ(
       Json("strata run -o 'a, \"b\".strata' --format json --report out -- "
            "sh -c 'mkdir in; cd in; $APP; $APP fork'; cat out",
@@ -153,6 +155,7 @@ TEST_F(TraceVariableTest, SaysWhereATraceWentInPlaceOfThePathAskedFor) {
   EXPECT_THAT(
       Text("export STRATA=trace=t.strata; $APP >/dev/null; $APP >/dev/null"),
       MatchesRegex("strata: [^\n]*t\\.[0-9]+\\.strata\n"));
+  if (STRATA_TSAN) GTEST_SKIP() << "TSan allows no thread after such a fork";
   EXPECT_THAT(Text("STRATA=trace=u.strata $APP fork"),
               ContainsRegex("u\\.[0-9]+\\.strata"));
 }

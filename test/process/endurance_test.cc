@@ -25,7 +25,7 @@
 #include "strata/profiler.h"
 #include "strata/strata.h"
 #include "test/process/harness.h"
-#include "test/process/sanitizers.h"
+#include "test/support/sanitizers.h"
 #include "test/support/suspended.h"
 #include "test/support/test_recording.h"
 

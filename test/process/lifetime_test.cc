@@ -20,7 +20,7 @@
 #include "test/listeners/child_process.h"
 #include "test/process/harness.h"
 #include "test/process/hosts/plugin.h"
-#include "test/process/sanitizers.h"
+#include "test/support/sanitizers.h"
 #include "test/support/test_recording.h"
 
 namespace strata::test {

@@ -91,9 +91,6 @@ void RunOnLargeStack(std::function<void()> work) {
 }
 
 TEST(FiguresTest, RecursionMayBeAHundredThousandDeep) {
-#ifdef __SANITIZE_THREAD__
-  GTEST_SKIP() << "ThreadSanitizer cannot follow a stack this deep";
-#endif
   constexpr int kDepth = 100'000;
   TestRecording recording;
   RunOnLargeStack([&recording] {

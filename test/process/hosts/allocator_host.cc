@@ -8,7 +8,7 @@
 
 #include "strata/profiler.h"
 #include "strata/strata.h"
-#include "test/process/sanitizers.h"
+#include "test/support/sanitizers.h"
 
 #if !STRATA_TSAN  // Its own cannot be replaced.
 void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {

@@ -1,7 +1,7 @@
 // Which sanitizer this build has, for what cannot be done under one.
 
-#ifndef STRATA_TEST_PROCESS_SANITIZERS_H_
-#define STRATA_TEST_PROCESS_SANITIZERS_H_
+#ifndef STRATA_TEST_SUPPORT_SANITIZERS_H_
+#define STRATA_TEST_SUPPORT_SANITIZERS_H_
 
 #ifdef __has_feature
 #define STRATA_HAS_FEATURE(feature) __has_feature(feature)
@@ -21,4 +21,4 @@
 #define STRATA_ASAN 0
 #endif
 
-#endif  // STRATA_TEST_PROCESS_SANITIZERS_H_
+#endif  // STRATA_TEST_SUPPORT_SANITIZERS_H_

@@ -12,6 +12,7 @@
 #include "gtest/gtest.h"
 #include "strata/profiler.h"
 #include "strata/strata.h"
+#include "test/support/sanitizers.h"
 #include "test/support/test_recording.h"
 
 namespace strata::test {
@@ -91,6 +92,7 @@ void RunOnLargeStack(std::function<void()> work) {
 }
 
 TEST(FiguresTest, RecursionMayBeAHundredThousandDeep) {
+  if (STRATA_TSAN) GTEST_SKIP() << "TSan's own record of the stack overflows";
   constexpr int kDepth = 100'000;
   TestRecording recording;
   RunOnLargeStack([&recording] {
